@@ -1,0 +1,65 @@
+"""Telling ink from paper. "Darkness" is a picture in which paper is 0, whatever its shade or light."""
+
+import cv2
+import numpy as np
+
+from paraph.arrays import Floats, Mask, Pixels
+
+FAINTEST_INK = 14  # in levels of darkness; fainter marks are the paper's own
+_EVEN_PAPER = 3  # levels over which paper may vary and count as one shade
+
+
+def square(side: int) -> Mask:
+    return np.ones((side, side), np.uint8)
+
+
+def above(picture: Pixels, level: float) -> Mask:
+    return cv2.threshold(picture, level, 1, cv2.THRESH_BINARY)[1]
+
+
+def resized(picture: Pixels, scale: float) -> Pixels:
+    size = max(1, round(picture.shape[1] * scale)), max(1, round(picture.shape[0] * scale))
+    # Linear sampling skips no pixel down to a half, and is several times quicker than averaging.
+    while picture.shape[1] > 2 * size[0] and min(picture.shape[:2]) > 1:
+        rows, columns = picture.shape[0] // 2, picture.shape[1] // 2
+        picture = cv2.resize(picture[: 2 * rows, : 2 * columns], (columns, rows), interpolation=cv2.INTER_AREA)
+    return cv2.resize(picture, size, interpolation=cv2.INTER_CUBIC if scale > 1 else cv2.INTER_LINEAR_EXACT)
+
+
+def histogram(picture: Pixels, mask: Mask | None = None) -> Floats:
+    return cv2.calcHist([picture], [0], mask, [256], [0, 256]).ravel()
+
+
+def quantile(counts: Floats, share: float) -> int:
+    running = np.cumsum(counts, dtype=np.float64)
+    return int(np.searchsorted(running, share * running[-1]))
+
+
+def darkness_of(grey: Pixels) -> Pixels:
+    """How much darker each pixel is than the paper around it, with the paper's grain taken off."""
+    widest_stroke = min(max(21, max(grey.shape) // 16), 61) | 1
+    sparse = np.ascontiguousarray(grey[::4, ::4])
+    dimmest, brightest, _, _ = cv2.minMaxLoc(cv2.dilate(sparse, square(widest_stroke // 4 | 1)))
+    if brightest - dimmest <= _EVEN_PAPER:
+        darkness = ~cv2.convertScaleAbs(grey, alpha=255 / max(brightest, 1))
+    else:
+        paper = cv2.morphologyEx(grey, cv2.MORPH_CLOSE, square(widest_stroke))
+        darkness = cv2.divide(cv2.subtract(paper, grey), paper, scale=255)
+    paper_level = quantile(histogram(np.ascontiguousarray(darkness[::4, ::4])), 0.4)
+    return cv2.subtract(darkness, np.float64([paper_level])) if paper_level else darkness
+
+
+def ink_floor(darkness: Pixels) -> float:
+    """The darkness below which nothing is ink: clear of the grain, and a fair share of the pen."""
+    counts = histogram(np.ascontiguousarray(darkness[::2, ::2]))
+    floor = max(FAINTEST_INK, 4 * quantile(counts, 0.65))
+    counts[: floor + 1] = 0
+    return max(floor, 0.2 * quantile(counts, 0.8))
+
+
+def strokes_of(darkness: Pixels) -> Mask:
+    """Each stroke down to half its own darkness, so that faint ones stay and heavy ones stay apart."""
+    smooth = cv2.GaussianBlur(darkness, (5, 5), 0.9)
+    ridge = cv2.dilate(smooth, square(5))
+    floor = max(FAINTEST_INK / 2, 0.14 * quantile(histogram(smooth, above(smooth, FAINTEST_INK)), 0.8))
+    return cv2.compare(smooth, ridge >> 1, cv2.CMP_GT) & above(smooth, floor)

@@ -1,0 +1,1 @@
+"""The shipped `strokes` network, its calibration, and the recipe that makes them."""
