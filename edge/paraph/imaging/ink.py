@@ -41,12 +41,12 @@ def darkness_of(grey: Pixels) -> Pixels:
     sparse = np.ascontiguousarray(grey[::4, ::4])
     dimmest, brightest, _, _ = cv2.minMaxLoc(cv2.dilate(sparse, square(widest_stroke // 4 | 1)))
     if brightest - dimmest <= _EVEN_PAPER:
-        darkness = ~cv2.convertScaleAbs(grey, alpha=255 / max(brightest, 1))
+        darkness = cv2.bitwise_not(cv2.convertScaleAbs(grey, alpha=255 / max(brightest, 1)))
     else:
         paper = cv2.morphologyEx(grey, cv2.MORPH_CLOSE, square(widest_stroke))
         darkness = cv2.divide(cv2.subtract(paper, grey), paper, scale=255)
     paper_level = quantile(histogram(np.ascontiguousarray(darkness[::4, ::4])), 0.4)
-    return cv2.subtract(darkness, np.float64([paper_level])) if paper_level else darkness
+    return cv2.subtract(darkness, np.array([float(paper_level)])) if paper_level else darkness
 
 
 def ink_floor(darkness: Pixels) -> float:
@@ -62,4 +62,9 @@ def strokes_of(darkness: Pixels) -> Mask:
     smooth = cv2.GaussianBlur(darkness, (5, 5), 0.9)
     ridge = cv2.dilate(smooth, square(5))
     floor = max(FAINTEST_INK / 2, 0.14 * quantile(histogram(smooth, above(smooth, FAINTEST_INK)), 0.8))
-    return cv2.compare(smooth, ridge >> 1, cv2.CMP_GT) & above(smooth, floor)
+    return cv2.bitwise_and(cv2.compare(smooth, np.right_shift(ridge, 1), cv2.CMP_GT), above(smooth, floor))
+
+
+def trimmed(mask: Mask) -> Mask:
+    x, y, width, height = cv2.boundingRect(mask)
+    return mask[y : y + max(height, 1), x : x + max(width, 1)]

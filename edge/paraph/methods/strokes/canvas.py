@@ -4,16 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from paraph.arrays import Floats, Mask
-from paraph.imaging.centreline import points_of
+from paraph.arrays import Floats
+from paraph.imaging.drawing import Drawing, around, extent_of, offsets_within
 
 DIRECTIONS, ROWS, COLUMNS = 8, 48, 96
 
-_REACH = 3  # pixels each way over which a stroke's direction is read
-_AROUND = np.mgrid[-_REACH : _REACH + 1, -_REACH : _REACH + 1].reshape(2, -1)[::-1].T
+_AROUND = offsets_within(3)  # the pixels over which a stroke's direction is read
 _NEARNESS = np.exp(-(_AROUND**2).sum(axis=1) / 8)
 _X, _Y = _AROUND.T
-_MOMENTS = (_NEARNESS * np.stack([_X**0, _X, _Y, _X * _X - _Y * _Y, 2 * _X * _Y])).T.astype(np.float32)
+_MOMENTS = (_NEARNESS * np.stack([_X**0, _X, _Y, _X * _X - _Y * _Y, 2 * _X * _Y])).astype(np.float32)
 
 
 class Trace(NamedTuple):
@@ -27,42 +26,26 @@ class Trace(NamedTuple):
         return Trace(self.places @ transposed, self.steps @ transposed)
 
 
-def trace_of(line: Mask) -> Trace:
-    points, padded = points_of(line), np.pad(line, _REACH)
-    strides = np.array([1, padded.shape[1]])
-    around = padded.ravel()[((points + _REACH) @ strides)[:, None] + _AROUND @ strides]
-    weight, x, y, cosine, sine = (around.astype(np.float32) @ _MOMENTS).T
+def trace_of(drawing: Drawing) -> Trace:
+    """Centred, with the line of writing turned level."""
+    weight, x, y, cosine, sine = _MOMENTS @ around(drawing.line, drawing.points, _AROUND).astype(np.float32)
     angle = np.arctan2(sine - 2 * x * y / weight, cosine - (x * x - y * y) / weight) / 2
     along_x, along_y = np.cos(angle), np.sin(angle)
     # A pixel of a diagonal stands for more of the stroke than a pixel of an upright.
     steps = np.stack([along_x, along_y], axis=1) / np.maximum(abs(along_x), abs(along_y))[:, None]
-    return Trace(points.astype(np.float32), steps)
-
-
-def levelled(trace: Trace) -> Trace:
-    """Centred, with the line of writing turned level."""
-    centred = trace.places - trace.places.mean(axis=0)
-    x, y = centred.T
-    tilt = np.arctan2(x @ y, x @ x + 1)
-    turn = np.array([[np.cos(tilt), np.sin(tilt)], [-np.sin(tilt), np.cos(tilt)]])
-    return Trace(centred, trace.steps).mapped(turn)
-
-
-def extent_of(level: Trace) -> Floats:
-    """The standard deviation along and across the line of writing."""
-    return np.sqrt(np.einsum("pa,pa->a", level.places, level.places) / len(level.places) + 1)
+    return Trace(drawing.level, steps @ drawing.turn.T)
 
 
 def fitted(level: Trace) -> Trace:
     """Places from -1 to 1 on each axis; far flourishes are drawn in rather than cut off."""
-    extent = extent_of(level)
+    extent = extent_of(level.places)
     places = np.tanh(level.places / (3.2 * extent)) * np.float32(1.45)
     return Trace(places, level.steps * (5 / np.sqrt(extent.prod())))
 
 
 def canvas_of(trace: Trace) -> Floats:
     """The length of stroke in each direction at each place, shared between the nearest of both."""
-    x, y = np.clip((trace.places + 1) / 2, 0, 0.9999).T * np.float32([[COLUMNS - 1], [ROWS - 1]])
+    x, y = np.clip((trace.places + 1) / 2, 0, 0.9999).T * np.array([[COLUMNS - 1], [ROWS - 1]], np.float32)
     along_x, along_y = trace.steps.T
     direction = (np.arctan2(along_y, along_x) / np.pi + 1) * DIRECTIONS
     exact = np.stack([direction, y, x])

@@ -1,0 +1,1 @@
+"""The box: its folder, settings and store."""

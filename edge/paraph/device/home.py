@@ -1,0 +1,18 @@
+"""The one folder that holds a box's or a server's state."""
+
+import os
+from pathlib import Path
+
+import platformdirs
+
+from paraph.errors import StoreError
+
+
+def home_folder(given: str | os.PathLike[str] | None = None) -> Path:
+    """The folder given, else PARAPH_HOME, else the platform's usual place; made, privately, if it is new."""
+    home = Path(given or os.environ.get("PARAPH_HOME") or platformdirs.user_data_dir("paraph")).expanduser()
+    try:
+        home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise StoreError(f"The folder {home} cannot be made: {error.strerror}.") from error
+    return home

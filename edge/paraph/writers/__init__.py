@@ -1,0 +1,1 @@
+"""Enrolment, the writer model, and verdicts."""

@@ -1,0 +1,1 @@
+"""The recipe behind `paraph train`. It alone needs PyTorch."""
