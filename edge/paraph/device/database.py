@@ -21,6 +21,7 @@ class Database:
         self.path = path
         self._own = threading.local()
         self._connections: list[sqlite3.Connection] = []
+        self._turn = threading.Lock()  # SQLite's own wait polls, and a run of sync pages would starve a verdict
         with self._reported():
             # SQLite gives its journal the file's permissions. Closing a descriptor of a file that is open
             # elsewhere in this process would drop SQLite's locks on it, so only a new file is opened here.
@@ -47,14 +48,15 @@ class Database:
             if connection.in_transaction:
                 yield connection
                 return
-            connection.execute("BEGIN IMMEDIATE")
-            with connection:
-                yield connection
+            with self._turn:
+                connection.execute("BEGIN IMMEDIATE")
+                with connection:
+                    yield connection
 
-    def scrub(self) -> None:
-        """Empties the journal, where erased rows would otherwise linger."""
+    def scrub(self) -> bool:
+        """Empties the journal, where erased rows would otherwise linger. False if a reader kept it from that."""
         with self.reading() as connection:
-            connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            return not connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
 
     def close(self) -> None:
         while self._connections:
