@@ -1,0 +1,148 @@
+"""The box's audit trail: records in a hash chain, and for a time the pictures that go with them."""
+
+import dataclasses
+import os
+from collections.abc import Iterator
+
+from paraph import __version__
+from paraph.device.clock import Clock, timestamp
+from paraph.device.database import Database
+from paraph.errors import ParaphError
+from paraph.protocol.records import DamagedRecordError, Link, Record, breaks_in, digest
+
+DAY = 24 * 3600
+
+
+class UnknownRecordError(ParaphError, LookupError):
+    def __init__(self, record_id: str) -> None:
+        super().__init__(f"There is no record {record_id[:40]!r} on this box.")
+
+
+class AuditTrail:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._clock = Clock(database)
+
+    def append(self, draft: Record, picture: bytes | None = None) -> Record:
+        """Gives the draft its ID, time and place in the chain. It is on disk when the outermost transaction ends."""
+        with self._database.writing() as connection:
+            chain, last, previous = connection.execute("SELECT id, last_sequence, last_hash FROM chain").fetchone()
+            record = dataclasses.replace(
+                draft,
+                id=f"{last + 1:06}-{os.urandom(5).hex()}",
+                at=timestamp(),
+                clock_trusted=self._clock.trusted(),
+                release=__version__,
+                ink_hash=digest(picture) if picture else "",
+                chain=chain,
+                sequence=last + 1,
+                previous=previous,
+            )
+            now = self._clock.now()
+            concerns = f"{record.kind} {record.concerns}" if record.concerns else None
+            connection.execute(
+                "INSERT INTO records VALUES (?, ?, ?, ?, ?, ?)",
+                (record.sequence, record.id, now, record.writer, concerns, record.to_bytes()),
+            )
+            connection.execute("UPDATE chain SET last_sequence = ?, last_hash = ?", (record.sequence, record.hash))
+            if picture:
+                connection.execute(
+                    "INSERT INTO pictures VALUES (?, ?, ?, ?)", (record.sequence, record.writer, now, picture)
+                )
+        return record
+
+    def _select(self, clause: str, *values: object) -> Iterator[Record]:
+        with self._database.reading() as connection:
+            for (body,) in connection.execute(f"SELECT CAST(body AS BLOB) FROM records {clause}", values):
+                yield Record.from_bytes(body)
+
+    def records(self, *, writer: str | None = None, newest_first: bool = False) -> Iterator[Record]:
+        order = "DESC" if newest_first else "ASC"
+        return self._select(f"WHERE ?1 IS NULL OR writer = ?1 ORDER BY sequence {order}", writer)
+
+    def record(self, record_id: str) -> Record:
+        found = list(self._select("WHERE id = ?", record_id))
+        if not found:
+            raise UnknownRecordError(record_id)
+        return found[0]
+
+    def sequel(self, kind: str, record: Record) -> Record | None:
+        """The "resolution" or "offer" that followed a verification. There is at most one of each."""
+        return next(iter(list(self._select("WHERE concerns = ?", f"{kind} {record.id}"))), None)
+
+    def picture(self, record: Record) -> bytes | None:
+        """The clean ink, for `Signature.from_png`; None where there was none, or it has expired or been erased."""
+        with self._database.reading() as connection:
+            row = connection.execute("SELECT png FROM pictures WHERE sequence = ?", (record.sequence,)).fetchone()
+        return bytes(row[0]) if row else None
+
+    def backlog(self) -> int:
+        with self._database.reading() as connection:
+            return int(connection.execute("SELECT last_sequence - uploaded FROM chain").fetchone()[0])
+
+    def not_uploaded(self, most: int) -> list[Record]:
+        """The oldest first."""
+        return list(self._select("WHERE sequence > (SELECT uploaded FROM chain) ORDER BY sequence LIMIT ?", most))
+
+    def mark_uploaded(self, sequence: int) -> None:
+        """The server has everything up to this record. A lower number than before has the rest sent again."""
+        with self._database.writing() as connection:
+            connection.execute("UPDATE chain SET uploaded = max(pruned_sequence, min(last_sequence, ?))", (sequence,))
+
+    def start_new_chain(self, note: str) -> None:
+        """After a restore, when the server may already hold other records under the numbers to come."""
+        with self._database.writing() as connection:
+            connection.execute("UPDATE chain SET id = lower(hex(randomblob(8)))")
+            self.append(Record(kind="restore", note=note, via="command"))
+
+    def forget(self, writer: str) -> None:
+        """Erases all that shows a writer's signature. Their records stay. `Database.scrub` should follow."""
+        with self._database.writing() as connection:
+            for table in ("pictures", "accepted", "failures", "proposals"):
+                connection.execute(f"DELETE FROM {table} WHERE writer = ?", (writer,))
+
+    def prune(self, picture_days: float, record_days: float) -> None:
+        """Pictures go when their time is up; records only if the server has them as well."""
+        with self._database.writing() as connection:
+            now = self._clock.keep()
+            expired = connection.execute("DELETE FROM pictures WHERE abs(? - time) >= ?", (now, picture_days * DAY))
+            if expired.rowcount:
+                connection.execute("DELETE FROM accepted WHERE sequence NOT IN (SELECT sequence FROM pictures)")
+            # Only from the start of the chain, so that what is left can still be checked.
+            first_kept = """
+                coalesce((SELECT sequence FROM records WHERE time > ? ORDER BY sequence LIMIT 1), 1 << 62)
+            """
+            clause = f"WHERE sequence < min({first_kept}, (SELECT uploaded + 1 FROM chain)) ORDER BY sequence DESC"
+            for last in list(self._select(f"{clause} LIMIT 1", now - record_days * DAY)):
+                connection.execute("DELETE FROM records WHERE sequence <= ?", (last.sequence,))
+                connection.execute("UPDATE chain SET pruned_sequence = ?, pruned_hash = ?", (last.sequence, last.hash))
+        if expired.rowcount:
+            self._database.scrub()
+
+    def check(self) -> tuple[Link, list[str]]:
+        """The end of the chain, and a sentence for each fault in it or in its pictures."""
+        faults: list[str] = []
+        rows = """
+            SELECT sequence, id, r.writer, CAST(body AS BLOB), CAST(png AS BLOB)
+            FROM records r LEFT JOIN pictures USING (sequence) ORDER BY sequence
+        """
+
+        def readable() -> Iterator[Record]:
+            for sequence, record_id, writer, body, png in connection.execute(rows):
+                try:
+                    record = Record.from_bytes(body)
+                except DamagedRecordError as error:
+                    faults.append(f"Record {sequence} cannot be read. {error}")
+                    continue
+                if (sequence, record_id, writer) != (record.sequence, record.id, record.writer):
+                    faults.append(f"Record {sequence} has been altered: it is filed under another number or writer.")
+                if png is not None and digest(png) != record.ink_hash:
+                    faults.append(f"The picture of record {sequence} has been altered.")
+                yield record
+
+        with self._database.reading() as connection:
+            connection.execute("BEGIN")  # one view, though the service may be adding records
+            with connection:
+                _, last, last_hash, pruned, pruned_hash, _ = connection.execute("SELECT * FROM chain").fetchone()
+                breaks = list(breaks_in(readable(), Link(pruned, pruned_hash), Link(last, last_hash)))
+        return Link(last, last_hash), faults + breaks

@@ -1,0 +1,1 @@
+"""What the pages of box and server share."""
