@@ -11,6 +11,7 @@ from paraph.errors import ParaphError
 from paraph.protocol.records import DamagedRecordError, Link, Record, breaks_in, digest
 
 DAY = 24 * 3600
+_RETRY_DAYS = 7
 
 
 class UnknownRecordError(ParaphError, LookupError):
@@ -40,10 +41,8 @@ class AuditTrail:
             )
             now = self._clock.now()
             concerns = f"{record.kind} {record.concerns}" if record.concerns else None
-            connection.execute(
-                "INSERT INTO records VALUES (?, ?, ?, ?, ?, ?)",
-                (record.sequence, record.id, now, record.writer, concerns, record.to_bytes()),
-            )
+            row = (record.sequence, record.id, now, record.writer, record.decision, record.milliseconds, concerns)
+            connection.execute("INSERT INTO records VALUES (?, ?, ?, ?, ?, ?, ?, ?)", (*row, record.to_bytes()))
             connection.execute("UPDATE chain SET last_sequence = ?, last_hash = ?", (record.sequence, record.hash))
             if picture:
                 connection.execute(
@@ -60,6 +59,9 @@ class AuditTrail:
         order = "DESC" if newest_first else "ASC"
         return self._select(f"WHERE ?1 IS NULL OR writer = ?1 ORDER BY sequence {order}", writer)
 
+    def after(self, sequence: int, most: int) -> list[Record]:
+        return list(self._select("WHERE sequence > ? ORDER BY sequence LIMIT ?", sequence, most))
+
     def record(self, record_id: str) -> Record:
         found = list(self._select("WHERE id = ?", record_id))
         if not found:
@@ -69,6 +71,20 @@ class AuditTrail:
     def sequel(self, kind: str, record: Record) -> Record | None:
         """The "resolution" or "offer" that followed a verification. There is at most one of each."""
         return next(iter(list(self._select("WHERE concerns = ?", f"{kind} {record.id}"))), None)
+
+    def open_reviews(self, days: float, most: int) -> list[Record]:
+        """The newest first."""
+        clause = """
+            r WHERE time > ? AND decision = 'review'
+            AND NOT EXISTS (SELECT 1 FROM records WHERE concerns = 'resolution ' || r.id) ORDER BY time DESC LIMIT ?
+        """
+        return list(self._select(clause, self._clock.now() - days * DAY, most))
+
+    def verdicts_since(self, start: float) -> Iterator[tuple[float, str, float]]:
+        """The time, decision and milliseconds of each verification."""
+        with self._database.reading() as connection:
+            query = "SELECT time, decision, milliseconds FROM records WHERE time >= ? AND milliseconds IS NOT NULL"
+            yield from connection.execute(query, (start,))
 
     def picture(self, record: Record) -> bytes | None:
         """The clean ink, for `Signature.from_png`; None where there was none, or it has expired or been erased."""
@@ -105,14 +121,20 @@ class AuditTrail:
         """Pictures go when their time is up; records only if the server has them as well."""
         with self._database.writing() as connection:
             now = self._clock.keep()
-            expired = connection.execute("DELETE FROM pictures WHERE abs(? - time) >= ?", (now, picture_days * DAY))
-            if expired.rowcount:
-                connection.execute("DELETE FROM accepted WHERE sequence NOT IN (SELECT sequence FROM pictures)")
+            kept, past = picture_days * DAY, "FROM pictures WHERE time <= ?1 - ?2"
+            for table in ("pictures", "records"):  # a time in the future came from a wrong clock: count from today
+                connection.execute(f"UPDATE {table} SET time = ?1 WHERE time > ?1", (now,))
+            connection.execute(f"DELETE FROM accepted WHERE sequence IN (SELECT sequence {past})", (now, kept))
+            expired = connection.execute(f"DELETE {past}", (now, kept))
+            connection.execute("DELETE FROM retries WHERE abs(? - time) > ?", (now, _RETRY_DAYS * DAY))
             # Only from the start of the chain, so that what is left can still be checked.
-            first_kept = """
-                coalesce((SELECT sequence FROM records WHERE time > ? ORDER BY sequence LIMIT 1), 1 << 62)
+            clause = """
+                WHERE sequence < coalesce(
+                    (SELECT sequence FROM records WHERE sequence <= (SELECT uploaded FROM chain) AND +time > ?
+                     ORDER BY sequence LIMIT 1),
+                    (SELECT uploaded + 1 FROM chain))
+                ORDER BY sequence DESC
             """
-            clause = f"WHERE sequence < min({first_kept}, (SELECT uploaded + 1 FROM chain)) ORDER BY sequence DESC"
             for last in list(self._select(f"{clause} LIMIT 1", now - record_days * DAY)):
                 connection.execute("DELETE FROM records WHERE sequence <= ?", (last.sequence,))
                 connection.execute("UPDATE chain SET pruned_sequence = ?, pruned_hash = ?", (last.sequence, last.hash))

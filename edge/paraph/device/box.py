@@ -7,10 +7,13 @@ from typing import Any, NamedTuple, Self
 
 import msgpack
 
+from paraph.device.audit import AuditTrail
+from paraph.device.clock import Clock
 from paraph.device.database import FILE_NAME, Database
 from paraph.device.home import home_folder
 from paraph.device.settings import load_settings
 from paraph.device.store import Store, StoredWriter
+from paraph.device.sync.state import sync_state
 from paraph.errors import DamagedModelError, OutdatedModelError, SuspendedWriterError, UnknownWriterError
 from paraph.imaging.reading import Image, Search, ZoneLike
 from paraph.imaging.signature import Signature
@@ -39,6 +42,8 @@ class Box:
             use_models(self.home / self.settings.models)
         self.database = Database(self.home / FILE_NAME)
         self.store = Store(self.database)
+        self.clock = Clock(self.database)
+        self.audit = AuditTrail(self.database)
         self.model = lru_cache(_MODELS_IN_MEMORY)(self._model)
 
     def __enter__(self) -> Self:
@@ -46,6 +51,12 @@ class Box:
 
     def __exit__(self, *_: object) -> None:
         self.database.close()
+
+    @property
+    def risk(self) -> str:
+        """The server's policy, where it has set one."""
+        paired = sync_state(self.database)
+        return (paired and paired.risk) or self.settings.risk
 
     def search(self, zone: ZoneLike | None = None, page: int | None = None) -> Search:
         return Search.of(zone, page, self.store.forms())
@@ -81,7 +92,11 @@ class Box:
         return model
 
     def remove(self, writer: str) -> None:
-        self.store.remove(normalised_id(writer))
+        writer = normalised_id(writer)
+        self.store.remove(writer)
+        if not self.store.signers(writer):  # a central writer of the same ID lives on
+            self.audit.forget(writer)
+            self.database.scrub()
         self.model.cache_clear()
 
     def signers(self, writer: str) -> list[StoredWriter]:
@@ -94,10 +109,11 @@ class Box:
         return active
 
     def verify(self, writer: str, image: Image, *, risk: str | None = None, search: Search | None = None) -> Checked:
+        """The bare verdict. `Counter.check` adds the audit record and the counter's rules."""
         signers = self.signers(writer)
         zone, page, forms = search or self.search()
         models = [self.model(signer) for signer in signers]
-        verdict = verify(models, image, risk=risk or self.settings.risk, zone=zone, page=page, forms=forms)
+        verdict = verify(models, image, risk=risk or self.risk, zone=zone, page=page, forms=forms)
         return Checked(verdict, signers[verdict.signer or 0])
 
     def _model(self, signer: StoredWriter) -> WriterModel:

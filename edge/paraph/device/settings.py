@@ -9,22 +9,59 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
+from paraph.capture.settings import CaptureSettings
 from paraph.choices import DEFAULT_METHOD, DEFAULT_RISK, METHODS, RISK_LEVELS
 from paraph.errors import SettingsError
+from paraph.setting import setting
 
 FILE_NAME = "settings.toml"
 _MOST_BYTES = 64 * 1024
 _KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: "text in quotes"}
 
-Value = TypeVar("Value", bool, int, float, str)
+
+@dataclass(frozen=True)
+class CounterSettings:
+    clear_seconds: int = setting(20, "How long a verdict stays on the page. 0 leaves it there.", within=(0, 3600))
+    sign_out_minutes: int = setting(5, "A clerk who does nothing for this long is signed out.", within=(1, 720))
+    most_failures: int = setting(
+        3, "After this many failed checks in a row, a customer needs review.", within=(1, 1000)
+    )
+    failure_minutes: int = setting(60, "For how long after the latest failure.", within=(1, 43200))
 
 
-def setting(
-    default: Value, about: str, *, choices: Collection[str] = (), within: tuple[float, float] | None = None
-) -> Value:
-    return field(default=default, metadata={"about": about, "choices": choices, "within": within})
+@dataclass(frozen=True)
+class ServiceSettings:
+    port: int = setting(8417, "Where `paraph serve` answers this computer.", within=(1, 65535))
+    listen: str = setting("", 'Also answer other computers at this "HOST:PORT". Needs the next two, and a token.')
+    certificate: str = setting("", "A PEM file with the TLS certificate, which lists the names to answer to.")
+    key: str = setting("", "A PEM file with its private key.")
+    most_megabytes: int = setting(64, "The largest request.", within=(1, 128))
+    most_per_second: int = setting(200, "The most checks a second, averaged over ten seconds.", within=(1, 10_000))
+
+
+@dataclass(frozen=True)
+class AuditSettings:
+    picture_days: int = setting(90, "How long the pictures of checked signatures are kept.", within=(1, 36500))
+    record_days: int = setting(400, "How long records are kept. Those not uploaded are kept always.", within=(1, 36500))
+
+
+@dataclass(frozen=True)
+class SyncSettings:
+    interval_seconds: int = setting(60, "How often a paired box asks its server for changes.", within=(5, 86400))
+    warn_hours: float = setting(4.0, "With no sync for this long, the counter page says so.", within=(0, 8760))
+    review_hours: float = setting(72.0, "With no sync for this long, every check goes to review.", within=(0, 8760))
+
+
+@dataclass(frozen=True)
+class ServerSettings:
+    listen: str = setting("", 'Where `paraph server run` listens, as "HOST:PORT". Empty: as in the URL given to init.')
+    workers: int = setting(2, "The server's processes.", within=(1, 64))
+    record_days: int = setting(
+        2555, "How long the server keeps audit records, retired models and its change log.", within=(1, 36500)
+    )
+    picture_days: int = setting(180, "How long the server keeps pictures of checked signatures.", within=(0, 36500))
 
 
 @dataclass(frozen=True)
@@ -34,6 +71,12 @@ class Settings:
     risk: str = setting(DEFAULT_RISK, "How sure the box must be before it accepts.", choices=RISK_LEVELS)
     method: str = setting(DEFAULT_METHOD, "The method for writers enrolled on this box.", choices=METHODS)
     models: str = setting("", "A folder made by `paraph train`, to use in place of the shipped network.")
+    capture: CaptureSettings = field(default_factory=CaptureSettings)
+    counter: CounterSettings = field(default_factory=CounterSettings)
+    service: ServiceSettings = field(default_factory=ServiceSettings)
+    audit: AuditSettings = field(default_factory=AuditSettings)
+    sync: SyncSettings = field(default_factory=SyncSettings)
+    server: ServerSettings = field(default_factory=ServerSettings)
 
 
 def load_settings(home: Path) -> Settings:

@@ -4,9 +4,15 @@ CREATE TABLE records (
     id TEXT NOT NULL UNIQUE,
     time REAL NOT NULL,
     writer TEXT NOT NULL,
-    concerns TEXT UNIQUE,
+    decision TEXT NOT NULL,
+    milliseconds REAL,
+    concerns TEXT,
     body BLOB NOT NULL
 );
+
+CREATE INDEX records_by_time ON records (time);
+
+CREATE UNIQUE INDEX records_by_concern ON records (concerns) WHERE concerns IS NOT NULL;
 
 -- One row: both ends of the hash chain, and how far the server has it.
 CREATE TABLE chain (
@@ -28,11 +34,14 @@ CREATE TABLE pictures (
     png BLOB NOT NULL
 );
 
+CREATE INDEX pictures_by_time ON pictures (time);
+
+CREATE INDEX pictures_by_writer ON pictures (writer);
+
 -- Signatures accepted at the counter, to know them if they come again. They go when their pictures do.
 CREATE TABLE accepted (
+    sequence INTEGER PRIMARY KEY,
     writer TEXT NOT NULL,
-    sequence INTEGER NOT NULL,
-    picture_hash TEXT NOT NULL,
     outline BLOB NOT NULL,
     drawing BLOB NOT NULL
 );
