@@ -22,6 +22,6 @@ class CaptureSettings:
     height: int = setting(1296, "Pixels down a camera's picture.", within=(240, 3496))
     distance_cm: float = setting(25.0, "From a Pi camera's lens to the paper, which fixes the focus.", within=(5, 200))
     exposure_ms: float = setting(
-        0.0, "A camera's exposure. 0 measures the light, and again only when it has changed.", within=(0, 500)
+        0.0, "A camera's exposure time. With 0, the camera measures the light.", within=(0, 500)
     )
     scanner_options: str = setting("--mode Gray --resolution 300", "Options for scanimage.")

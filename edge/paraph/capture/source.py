@@ -11,7 +11,7 @@ from typing import Self, TypeAlias
 from paraph.capture import faults
 from paraph.capture.faults import CaptureError
 from paraph.capture.settings import CaptureSettings
-from paraph.imaging.loader import NamedFile
+from paraph.imaging.loader import NamedFile, load
 from paraph.imaging.picture import Picture
 
 Captured: TypeAlias = Picture | NamedFile
@@ -78,6 +78,10 @@ class Source(ABC):
             self.fault = CaptureError(error.reason, error.detail)  # without the traceback, which holds pictures
             raise
         self.fault = None
+
+
+def picture_of(captured: Captured, page: int | None = None) -> Picture:
+    return captured if isinstance(captured, Picture) else load(captured, page)
 
 
 def open_source(settings: CaptureSettings, home: Path) -> Source | None:
