@@ -26,6 +26,16 @@ def resized(picture: Pixels, scale: float) -> Pixels:
     return cv2.resize(picture, size, interpolation=cv2.INTER_CUBIC if scale > 1 else cv2.INTER_LINEAR_EXACT)
 
 
+def sparse(picture: Pixels, step: int = 4) -> Pixels:
+    """One pixel in each square of `step`: enough for statistics."""
+    size = max(picture.shape[1] // step, 1), max(picture.shape[0] // step, 1)
+    return cv2.resize(picture, size, interpolation=cv2.INTER_NEAREST)
+
+
+def widest_stroke(shape: tuple[int, ...]) -> int:
+    return min(max(21, max(shape) // 16), 61) | 1
+
+
 def histogram(picture: Pixels, mask: Mask | None = None) -> Floats:
     return cv2.calcHist([picture], [0], mask, [256], [0, 256]).ravel()
 
@@ -35,33 +45,42 @@ def quantile(counts: Floats, share: float) -> int:
     return int(np.searchsorted(running, share * running[-1]))
 
 
+def paper_of(grey: Pixels) -> Pixels:
+    """The page without its strokes, at a quarter of the size."""
+    return cv2.morphologyEx(sparse(grey), cv2.MORPH_CLOSE, square(widest_stroke(grey.shape) // 4 | 1))
+
+
 def darkness_of(grey: Pixels) -> Pixels:
     """How much darker each pixel is than the paper around it, with the paper's grain taken off."""
-    widest_stroke = min(max(21, max(grey.shape) // 16), 61) | 1
-    sparse = np.ascontiguousarray(grey[::4, ::4])
-    dimmest, brightest, _, _ = cv2.minMaxLoc(cv2.dilate(sparse, square(widest_stroke // 4 | 1)))
+    dimmest, brightest, _, _ = cv2.minMaxLoc(paper_of(grey))
     if brightest - dimmest <= _EVEN_PAPER:
         darkness = cv2.bitwise_not(cv2.convertScaleAbs(grey, alpha=255 / max(brightest, 1)))
     else:
-        paper = cv2.morphologyEx(grey, cv2.MORPH_CLOSE, square(widest_stroke))
+        paper = cv2.morphologyEx(grey, cv2.MORPH_CLOSE, square(widest_stroke(grey.shape)))
         darkness = cv2.divide(cv2.subtract(paper, grey), paper, scale=255)
-    paper_level = quantile(histogram(np.ascontiguousarray(darkness[::4, ::4])), 0.4)
+    paper_level = quantile(histogram(sparse(darkness)), 0.4)
     return cv2.subtract(darkness, np.array([float(paper_level)])) if paper_level else darkness
 
 
 def ink_floor(darkness: Pixels) -> float:
     """The darkness below which nothing is ink: clear of the grain, and a fair share of the pen."""
-    counts = histogram(np.ascontiguousarray(darkness[::2, ::2]))
+    counts = histogram(sparse(darkness, 3))
     floor = max(FAINTEST_INK, 4 * quantile(counts, 0.65))
     counts[: floor + 1] = 0
     return max(floor, 0.2 * quantile(counts, 0.8))
+
+
+def pen_darkness(darkness: Pixels) -> int:
+    counts = histogram(darkness)
+    counts[: FAINTEST_INK + 1] = 0
+    return quantile(counts, 0.8)
 
 
 def strokes_of(darkness: Pixels) -> Mask:
     """Each stroke down to half its own darkness, so that faint ones stay and heavy ones stay apart."""
     smooth = cv2.GaussianBlur(darkness, (5, 5), 0.9)
     ridge = cv2.dilate(smooth, square(5))
-    floor = max(FAINTEST_INK / 2, 0.14 * quantile(histogram(smooth, above(smooth, FAINTEST_INK)), 0.8))
+    floor = max(FAINTEST_INK / 2, 0.14 * pen_darkness(sparse(smooth, 2)))
     return cv2.bitwise_and(cv2.compare(smooth, np.right_shift(ridge, 1), cv2.CMP_GT), above(smooth, floor))
 
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from paraph.arrays import Mask, Pixels
 from paraph.errors import UnreadableImageError
-from paraph.imaging.drawing import LONGEST_SIDE, Drawing, points_of
-from paraph.imaging.ink import above, ink_floor, resized, strokes_of, trimmed
+from paraph.imaging.drawing import LONGEST_SIDE, Drawing
+from paraph.imaging.ink import FAINTEST_INK, above, pen_darkness, resized, sparse, strokes_of, trimmed
 from paraph.imaging.thinning import thin
 
 _STANDARD_SPREAD = 85  # pixels; at this size a fine pen is still two or three pixels wide
@@ -16,12 +16,10 @@ _STANDARD_SPREAD = 85  # pixels; at this size a fine pen is still two or three p
 
 def spread_of(ink: Pixels) -> float:
     """One measure of size, in pixels, that a turn of the paper or a change of pen leaves alone."""
-    sparse = np.ascontiguousarray(ink[::2, ::2])
-    points = points_of(above(sparse, ink_floor(sparse)))
-    if len(points) < 2:
-        return 1
-    x, y = 2 * (points - points.mean(axis=0)).T
-    minor, major = np.sqrt(np.linalg.eigvalsh([[x @ x, x @ y], [x @ y, y @ y]]) / len(points) + 1)
+    coarse = sparse(ink, 2)
+    moments = cv2.moments(above(coarse, max(FAINTEST_INK, 0.2 * pen_darkness(coarse))))
+    scatter = np.array([[moments["mu20"], moments["mu11"]], [moments["mu11"], moments["mu02"]]])
+    minor, major = np.sqrt(4 * np.linalg.eigvalsh(scatter) / max(moments["m00"], 1) + 1)
     return float(major**0.7 * max(minor, major / 10) ** 0.3)
 
 

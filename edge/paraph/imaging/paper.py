@@ -1,0 +1,57 @@
+"""What the writing lies on: dark paper, grainy paper, or a sheet on a table."""
+
+import cv2
+import numpy as np
+
+from paraph.arrays import Mask, Pixels
+from paraph.imaging.ink import above, histogram, paper_of, quantile, sparse, square, widest_stroke
+
+_CLEAR_CONTRAST = 40
+
+
+def is_light_on_dark(grey: Pixels) -> bool:
+    """Whether what stands out is lighter than the ground, and narrow, unlike a white slip on a dark table."""
+    coarse = sparse(grey)
+    counts = histogram(coarse)
+    darkest, ground, lightest = (quantile(counts, share) for share in (0.0005, 0.5, 0.9995))
+    if lightest - ground < max(_CLEAR_CONTRAST, ground - darkest):
+        return False
+    wide = cv2.erode(coarse, square(widest_stroke(grey.shape) // 4 | 1))
+    return bool(wide.max() < (ground + lightest) / 2)
+
+
+def without_grain(grey: Pixels) -> Pixels:
+    """Takes off pepper and heavy noise, where neighbouring pixels disagree more than any writing explains."""
+    rows = np.ascontiguousarray(grey[::8])
+    if rows.shape[1] < 3:
+        return grey
+    jumps = cv2.countNonZero(above(cv2.absdiff(rows[:, 1:], rows[:, :-1]), 40)) / rows.size
+    if jumps < 0.015:
+        return grey
+    # Writing leaves whole stretches of paper untouched, and grain leaves none.
+    patches = cv2.resize(above(cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, square(2)), 40) * 255, (16, 8), interpolation=cv2.INTER_AREA)
+    if cv2.countNonZero(patches) < 0.97 * patches.size:
+        return grey
+    return cv2.medianBlur(grey, 3) if jumps < 0.25 else cv2.GaussianBlur(cv2.medianBlur(grey, 3), (0, 0), 1.2)
+
+
+def table_in(grey: Pixels, darkness: Pixels) -> Mask | None:
+    """Where the table shows round the sheet. A shadow on the sheet is not table: it is as smooth as the rest."""
+    paper = paper_of(grey)
+    dimmest, brightest, _, _ = cv2.minMaxLoc(paper)
+    if brightest - dimmest < _CLEAR_CONTRAST:
+        return None
+    bright = cv2.threshold(paper, 0, 1, cv2.THRESH_BINARY | cv2.THRESH_OTSU)[1]
+    outline = max(cv2.findContours(bright, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0], key=cv2.contourArea)
+    sheet = cv2.fillConvexPoly(np.zeros_like(paper), cv2.convexHull(outline), 1)
+    table = np.asarray(1 - sheet, np.uint8)
+    edge = cv2.morphologyEx(sheet, cv2.MORPH_GRADIENT, square(3))
+    if not edge.any():
+        return None
+    coarse = sparse(darkness)
+    grain_on, grain_off = (quantile(histogram(coarse, part), 0.7) for part in (sheet, table))
+    sharp = quantile(histogram(cv2.morphologyEx(paper, cv2.MORPH_GRADIENT, square(3)), edge), 0.3) > _CLEAR_CONTRAST / 2
+    surrounded = np.concatenate([table[0], table[-1], table[:, 0], table[:, -1]]).mean() > 0.7
+    if not (sharp and (surrounded or grain_off > 3 * grain_on + 6)):
+        return None
+    return cv2.resize(cv2.dilate(table, square(5)), grey.shape[::-1], interpolation=cv2.INTER_NEAREST)

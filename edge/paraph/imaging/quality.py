@@ -1,0 +1,79 @@
+"""The gate: whether what was found is fit to be judged."""
+
+import cv2
+import numpy as np
+
+from paraph import reasons
+from paraph.arrays import Pixels
+from paraph.imaging.drawing import FEWEST_POINTS, MOST_POINTS
+from paraph.imaging.ink import above, histogram, paper_of, pen_darkness, quantile, sparse, square
+from paraph.imaging.picture import Bounds
+from paraph.imaging.signature import Signature
+from paraph.reasons import Reason
+
+_DOT, _SMALLEST = 28, 64  # pixels along the longer side
+_WIDEST_PEN = 22  # pixels at the standard size
+_LEAST_SHARPNESS = 0.3
+_BURNT_OUT = 251
+
+
+def sharpness_of(signature: Signature) -> float:
+    """How much of the pen's darkness the edge of a stroke climbs in two pixels, at the standard size."""
+    steps = cv2.morphologyEx(signature.sized, cv2.MORPH_GRADIENT, square(3))
+    return pen_darkness(sparse(steps, 2)) / max(pen_darkness(sparse(signature.sized, 2)), 1)
+
+
+def _is_smudge(signature: Signature) -> bool:
+    inked = cv2.countNonZero(signature.strokes)
+    if inked > 0.45 * signature.strokes.size:
+        return True
+    length = len(signature.drawing.points)
+    if not FEWEST_POINTS <= length <= MOST_POINTS or inked > _WIDEST_PEN * length:
+        return True
+    along, across = signature.drawing.extent
+    return bool(min(along, across) < max(along, across) / 14 and length < 4.2 * max(along, across))
+
+
+def _is_cut_off(darkness: Pixels, floor: float, bounds: Bounds) -> bool:
+    """A tight crop touches its frame too, but at a point or two, and on every side alike."""
+    height, width = darkness.shape
+    margins = bounds.left, width - bounds.right, bounds.top, height - bounds.bottom
+    part = bounds.cut(darkness)
+    for side in range(4):
+        if margins[side]:
+            continue
+        lines = np.rot90(part, (3, 1, 0, 2)[side])  # so that the first row lies on the frame
+        inked = lines[:: len(lines) // 16 + 1] > max(floor, part.max() / 3)
+        at_frame, *inside = (np.count_nonzero(np.diff(inked, prepend=False), axis=1) + 1) // 2
+        far_off_centre = margins[side ^ 1] > 0.7 * len(lines)
+        fewest = 6 if np.count_nonzero(margins) < 3 and not far_off_centre else 1 if far_off_centre else 2
+        if at_frame >= max(fewest, (0.3 if far_off_centre else 0.7) * np.median(inside or [0])):
+            return True
+    return False
+
+
+def has_glare(grey: Pixels, darkness: Pixels, floor: float, bounds: Bounds) -> bool:
+    """Whether a burnt-out patch, on paper that is otherwise dimmer, lies where the signature would run."""
+    paper = paper_of(grey)
+    if paper.max() < _BURNT_OUT or quantile(histogram(paper), 0.25) > _BURNT_OUT - 12:
+        return False
+    burnt = cv2.morphologyEx(above(sparse(grey), _BURNT_OUT), cv2.MORPH_OPEN, square(5))
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(burnt)
+    corners = labels[[0, 0, -1, -1], [0, -1, 0, -1]]  # a white margin or mount reaches a corner
+    near = bounds.scaled(1 / 4).grown(2, burnt.shape)
+    hidden = np.isin(near.cut(labels), np.setdiff1d(np.arange(1, len(stats)), corners))
+    ink = cv2.dilate(above(near.cut(sparse(darkness)), floor), square(9))
+    return bool(hidden.mean() > 0.03 and ink[hidden].any())
+
+
+def fault_of(signature: Signature, grey: Pixels, darkness: Pixels, floor: float, bounds: Bounds) -> Reason | None:
+    """`bounds` is where the signature lay in the picture that the other arguments describe."""
+    if has_glare(grey, darkness, floor, bounds):
+        return reasons.GLARE
+    if _is_cut_off(darkness, floor, bounds):
+        return reasons.CUT_OFF
+    if max(signature.ink.shape) < _DOT or _is_smudge(signature):
+        return reasons.SMUDGE
+    if max(signature.ink.shape) < _SMALLEST:
+        return reasons.TOO_SMALL
+    return reasons.BLURRED if sharpness_of(signature) < _LEAST_SHARPNESS else None
