@@ -99,6 +99,9 @@ class Box:
             self.database.scrub()
         self.model.cache_clear()
 
+    def prune(self) -> None:
+        self.audit.prune(self.settings.audit.picture_days, self.settings.audit.record_days)
+
     def signers(self, writer: str) -> list[StoredWriter]:
         """Those who may sign for this ID today: at least one, or else an error that says why not."""
         writer = normalised_id(writer)

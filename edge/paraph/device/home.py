@@ -1,6 +1,9 @@
 """The one folder that holds a box's or a server's state."""
 
+import fcntl
 import os
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import platformdirs
@@ -16,3 +19,17 @@ def home_folder(given: str | os.PathLike[str] | None = None) -> Path:
     except OSError as error:
         raise StoreError(f"The folder {home} cannot be made: {error.strerror}.") from error
     return home
+
+
+@contextmanager
+def sole_use(home: Path) -> Iterator[None]:
+    """Held by the service while it runs, and by a restore, which must not run beside it."""
+    with ExitStack() as stack:
+        try:
+            lock = stack.enter_context((home / "serve.lock").open("a"))
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise StoreError(f"paraph serve is running on {home}: stop it first.") from None
+        except OSError as error:
+            raise StoreError(f"The folder {home} cannot be used: {error.strerror}.") from error
+        yield

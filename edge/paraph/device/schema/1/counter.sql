@@ -59,7 +59,6 @@ CREATE TABLE retries (
     key TEXT PRIMARY KEY,
     request TEXT NOT NULL,
     record TEXT NOT NULL,
-    reasons TEXT NOT NULL,
     time REAL NOT NULL
 ) WITHOUT ROWID;
 
