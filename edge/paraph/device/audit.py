@@ -59,9 +59,6 @@ class AuditTrail:
         order = "DESC" if newest_first else "ASC"
         return self._select(f"WHERE ?1 IS NULL OR writer = ?1 ORDER BY sequence {order}", writer)
 
-    def after(self, sequence: int, most: int) -> list[Record]:
-        return list(self._select("WHERE sequence > ? ORDER BY sequence LIMIT ?", sequence, most))
-
     def record(self, record_id: str) -> Record:
         found = list(self._select("WHERE id = ?", record_id))
         if not found:
@@ -95,10 +92,6 @@ class AuditTrail:
     def backlog(self) -> int:
         with self._database.reading() as connection:
             return int(connection.execute("SELECT last_sequence - uploaded FROM chain").fetchone()[0])
-
-    def not_uploaded(self, most: int) -> list[Record]:
-        """The oldest first."""
-        return list(self._select("WHERE sequence > (SELECT uploaded FROM chain) ORDER BY sequence LIMIT ?", most))
 
     def mark_uploaded(self, sequence: int) -> None:
         """The server has everything up to this record. A lower number than before has the rest sent again."""
@@ -145,19 +138,19 @@ class AuditTrail:
         """The end of the chain, and a sentence for each fault in it or in its pictures."""
         faults: list[str] = []
         rows = """
-            SELECT sequence, id, r.writer, CAST(body AS BLOB), CAST(png AS BLOB)
+            SELECT sequence, id, r.writer, decision, CAST(body AS BLOB), CAST(png AS BLOB)
             FROM records r LEFT JOIN pictures USING (sequence) ORDER BY sequence
         """
 
         def readable() -> Iterator[Record]:
-            for sequence, record_id, writer, body, png in connection.execute(rows):
+            for sequence, *filed_under, body, png in connection.execute(rows):
                 try:
                     record = Record.from_bytes(body)
                 except DamagedRecordError as error:
                     faults.append(f"Record {sequence} cannot be read. {error}")
                     continue
-                if (sequence, record_id, writer) != (record.sequence, record.id, record.writer):
-                    faults.append(f"Record {sequence} has been altered: it is filed under another number or writer.")
+                if (sequence, *filed_under) != (record.sequence, record.id, record.writer, record.decision):
+                    faults.append(f"Record {sequence} has been altered: it differs from its index entry.")
                 if png is not None and digest(png) != record.ink_hash:
                     faults.append(f"The picture of record {sequence} has been altered.")
                 yield record

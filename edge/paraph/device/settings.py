@@ -38,7 +38,7 @@ class ServiceSettings:
     certificate: str = setting("", "A PEM file with the TLS certificate, which lists the names to answer to.")
     key: str = setting("", "A PEM file with its private key.")
     most_megabytes: int = setting(64, "The largest request.", within=(1, 128))
-    most_per_second: int = setting(200, "The most checks a second, averaged over ten seconds.", within=(1, 10_000))
+    most_per_second: int = setting(200, "The most requests a second, averaged over ten seconds.", within=(1, 10_000))
 
 
 @dataclass(frozen=True)
@@ -141,7 +141,9 @@ def _checked(
         raise ValueError(f"{name} must be one of {', '.join(choices)}, not {value!r}")
     if within and not within[0] <= value <= within[1]:
         raise ValueError(f"{name} must be from {within[0]:g} to {within[1]:g}, not {value!r}")
-    return value
+    if kind is str and any(character < " " for character in value):
+        raise ValueError(f"{name} holds a control character, in {value!r}: write a backslash twice")
+    return kind(value)
 
 
 def _template(defaults: Any) -> Iterator[str]:

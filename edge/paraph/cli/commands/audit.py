@@ -1,4 +1,6 @@
 import itertools
+import os
+import sys
 from collections.abc import Callable, Iterator
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
@@ -109,8 +111,6 @@ def export(file: str, as_json: bool, **filters: Any) -> None:
 
     With --json, each line is the very text that its hash covers.
     """
-    import os
-
     from paraph.protocol.records import COLUMNS
     from paraph.web.spreadsheet import csv_lines
 
@@ -120,7 +120,7 @@ def export(file: str, as_json: bool, **filters: Any) -> None:
     else:
         lines = (line.encode() for line in csv_lines(COLUMNS, (record.to_row() for record in records)))
     if file == "-":
-        click.get_binary_stream("stdout").writelines(lines)
+        sys.stdout.buffer.writelines(lines)
         return
     try:
         with open(file, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as out:

@@ -1,13 +1,13 @@
 """One check of one signature, from any interface. No verdict leaves here before its record is on disk."""
 
-import dataclasses
 import json
+import operator
 import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from typing import NamedTuple, TypeAlias
+from typing import IO, NamedTuple, TypeAlias
 
 from paraph import errors
 from paraph.capture.faults import CaptureError
@@ -25,7 +25,18 @@ from paraph.reasons import Reason
 from paraph.writers.identity import normalised_id
 from paraph.writers.verification import Verdict
 
-Presented: TypeAlias = str | os.PathLike[str] | NamedFile | Picture
+
+class Upload(NamedTuple):
+    """Read only when its turn comes, so that a queue of large scans takes no memory."""
+
+    name: str
+    stream: IO[bytes]
+
+    def read(self) -> NamedFile:
+        return NamedFile(self.name, self.stream.read())
+
+
+Presented: TypeAlias = str | os.PathLike[str] | NamedFile | Picture | Upload
 
 
 class AwaitingApprovalError(UnknownWriterError):
@@ -81,31 +92,38 @@ class Outcome(NamedTuple):
 
 
 class Checks:
-    def __init__(self, box: Box) -> None:
+    def __init__(self, box: Box, in_turn: Callable[[Callable[[], Outcome]], Outcome] = operator.call) -> None:
+        """`in_turn` runs the work on the picture, which leaves out the wait for a scanner."""
         self._box = box
+        self._in_turn = in_turn
         self._memory = Memory(box)
 
     def check(self, request: Request, image: Presented | Callable[[], Presented]) -> Outcome:
         """`image` may be a source's `capture`, which is called only if there is someone to check against."""
         with self.recording_errors(request):
-            if not callable(image):
-                return self.judge(request, image)
-            return self.answered(request) or self.judge(request, image(), captured=True)
+            if callable(image) and (earlier := self._answered(request)):
+                return earlier
+            presented = image() if callable(image) else image
+            return self._in_turn(lambda: self._judged(request, presented, captured=callable(image)))
 
     @contextmanager
     def recording_errors(self, request: Request) -> Iterator[None]:
         try:
             yield
         except Exception as error:
-            draft = Record(decision="error", reasons=(code_of(error),), via=request.via, clerk=request.clerk)
-            for name in ("writer", "reference"):
-                with suppress(errors.InvalidValueError):  # what is not plain text stays out of the record
-                    draft = dataclasses.replace(draft, **{name: normalised_id(getattr(request, name))})  # type: ignore[arg-type]
+            draft = Record(
+                writer=_plain(request.writer),
+                decision="error",
+                reasons=(code_of(error),),
+                clerk=request.clerk,
+                reference=_plain(request.reference),
+                via=request.via,
+            )
             with suppress(StoreError):  # the first error is the one to report
                 vars(error)["record"] = self._box.audit.append(draft).id
             raise
 
-    def answered(self, request: Request, picture_hash: str = "") -> Outcome | None:
+    def _answered(self, request: Request, picture_hash: str = "") -> Outcome | None:
         """The earlier answer, if this is a retry. Raises if the writer cannot be checked."""
         try:
             self._box.signers(request.writer)
@@ -124,23 +142,25 @@ class Checks:
         record = self._box.audit.record(row["record"])
         return Outcome(record, reasons_of(record.reasons))
 
-    def judge(self, request: Request, image: Presented, *, captured: bool = False) -> Outcome:
+    def _judged(self, request: Request, image: Presented, *, captured: bool) -> Outcome:
         box, started = self._box, time.perf_counter()
-        if not isinstance(image, NamedFile | Picture):
+        if isinstance(image, Upload):
+            image = image.read()
+        elif not isinstance(image, NamedFile | Picture):
             image = read_file(image)  # once, so that the hash is of what was judged
         picture_hash = digest(image.data if isinstance(image, NamedFile) else image.image.tobytes())
         retried_hash = "" if captured else picture_hash  # a retry would capture another frame
-        if earlier := self.answered(request, retried_hash):
+        if earlier := self._answered(request, retried_hash):
             return earlier
         search = box.search(request.zone, request.page)
         verdict, signer = box.verify(request.writer, image, risk=request.risk, search=search)
         signature, bands = verdict.signature, verdict.bands
-        ink = signature and signature.to_png()
+        ink = signature.to_png() if signature else None
         drawing = signature.drawing if signature and request.at_counter and verdict.decision != "reject" else None
 
         with box.database.writing() as connection:
             # Asked again, since sync or another process may have written meanwhile.
-            if earlier := self.answered(request, retried_hash):
+            if earlier := self._answered(request, retried_hash):
                 return earlier
             decision, holds = ruled(
                 verdict.decision,
@@ -180,3 +200,11 @@ class Checks:
 def _fingerprint(request: Request, picture_hash: str) -> str:
     asked = [normalised_id(request.writer), request.risk, request.zone, request.page, request.reference, picture_hash]
     return digest(json.dumps(asked).encode())
+
+
+def _plain(text: str) -> str:
+    """What is not one short line of text stays out of the record."""
+    try:
+        return normalised_id(text)
+    except errors.InvalidValueError:
+        return ""

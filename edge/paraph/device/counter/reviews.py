@@ -60,5 +60,5 @@ class Reviews:
                 if record.signer not in [signer.signer for signer in self._box.signers(record.writer)]:
                     raise ConflictError(f"{record.signer or 'That signer'} may no longer sign for this customer.")
                 signature = self.signature(record)
-                Memory(self._box).accept(record, signature and signature.drawing)
+                Memory(self._box).accept(record, signature.drawing if signature else None)
             return self._box.audit.append(draft)

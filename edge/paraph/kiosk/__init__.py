@@ -1,0 +1,1 @@
+"""`paraph serve`: the pages of the box, and its HTTP interface."""

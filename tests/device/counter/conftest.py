@@ -1,0 +1,1 @@
+from tests.counter import enrolled, signatures  # noqa: F401
