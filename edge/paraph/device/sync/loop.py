@@ -1,0 +1,66 @@
+"""Syncing in the background for as long as the service runs."""
+
+import logging
+import random
+import threading
+from typing import Self
+
+from paraph.device.database import Database
+from paraph.device.sync.client import Faults, StoppedError, sync
+from paraph.protocol.errors import SyncError
+
+_UNPAIRED_PAUSE = 2
+_FIRST_RETRY, _LONGEST_RETRY = 5, 600
+
+_log = logging.getLogger(__name__)
+
+
+def pause(interval: float, failures: int) -> float:
+    """Seconds until the next try. Jitter keeps boxes that all came back together from calling together."""
+    if not failures:
+        return interval * random.uniform(0.8, 1.2)
+    longest = min(max(interval, _LONGEST_RETRY), 10 * interval)
+    return min(_FIRST_RETRY * 2.0 ** min(failures - 1, 20), longest) * random.uniform(0.5, 1)
+
+
+class SyncLoop:
+    def __init__(self, database: Database, interval_seconds: float, health: Faults | None = None) -> None:
+        self._database, self._interval, self._health = database, interval_seconds, health
+        self._woken, self._stopped = threading.Event(), threading.Event()
+        self._thread = threading.Thread(target=self._run, name="sync", daemon=True)
+
+    def __enter__(self) -> Self:
+        self.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def wake(self) -> None:
+        self._woken.set()
+
+    def stop(self) -> None:
+        """Waits for the page in hand, but not for a server that has gone quiet."""
+        self._stopped.set()
+        self.wake()
+        if self._thread.is_alive():
+            self._thread.join(5)
+
+    def _run(self) -> None:
+        failures = 0
+        while not self._stopped.is_set():
+            try:
+                sync(self._database, self._health, self._stopped.is_set)
+                failures, paired = 0, True
+            except StoppedError:
+                return
+            except Exception as error:  # whatever it was, a box that stopped trying would miss suspensions
+                paired = not (isinstance(error, SyncError) and error.code == "not_paired")
+                failures += paired
+                if paired:
+                    _log.warning("Sync failed. %s", error, exc_info=not isinstance(error, SyncError))
+            if self._woken.wait(pause(self._interval, failures) if paired else _UNPAIRED_PAUSE):
+                self._woken.clear()
