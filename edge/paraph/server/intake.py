@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import select
+from sqlalchemy import Connection, select
 
 from paraph.protocol.records import MOST_BYTES, NO_RECORD, DamagedRecordError, Record, digest
 from paraph.protocol.uploads import Entry
@@ -43,7 +43,10 @@ def receive(server: Server, device: Row, entries: Sequence[Entry]) -> None:
         wanted = [*hashes, *{record.previous for record in read}.difference(hashes)]
         held = dict(db.execute(select(records.c.hash, records.c.sequence).where(records.c.hash.in_(wanted))).all())
         numbered = records.c.device == device.id, records.c.sequence.in_([record.sequence for record in read])
-        places = set(db.execute(select(records.c.chain, records.c.sequence).where(*numbered)))
+        places = {
+            (chain, number)
+            for chain, number in db.execute(select(records.c.chain, records.c.sequence).where(*numbered))
+        }
         erased = erased_among(db, {record.writer for record in read})
         rows, kept = [], []
         for entry, hashed, record in zip(entries, hashes, read, strict=True):
