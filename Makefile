@@ -3,7 +3,7 @@ BIN := .venv/bin
 export ORT_DISABLE_TELEMETRY := 1
 export OPENBLAS_NUM_THREADS := 1
 
-.PHONY: install demo test lint
+.PHONY: install demo test lint check-packages
 
 install: .venv/installed
 
@@ -22,3 +22,12 @@ lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+# Installs a wheel, and the last commit, into fresh environments.
+check-packages: install
+	$(BIN)/pytest tests/deploy/check_packages.py
+
+# check-installer, check-camera, check-arm64 and check-boot work on scratch Debian systems, as root, and take minutes.
+# They need: apt-get install mmdebstrap qemu-user-static qemu-system-x86 iproute2 e2fsprogs dosfstools mtools
+check-%: install
+	$(BIN)/pytest -rP --show-capture=stdout tests/machines/check_$*.py

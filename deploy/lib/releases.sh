@@ -23,7 +23,8 @@ build_release() {
     fi
     from=("$TOP$extras")
     if [ "$wheels" ]; then from=(--no-index --find-links "$wheels" "paraph$extras"); fi
-    "$release/bin/pip" install --quiet --no-cache-dir --only-binary=:all: --constraint "$release/constraints.txt" "${from[@]}"
+    "$release/bin/pip" install --quiet --no-cache-dir --no-warn-conflicts --only-binary=:all: \
+        --constraint "$release/constraints.txt" "${from[@]}"
     cp -r "$TOP/deploy" "$TOP/firmware_config" "$release"
     chmod -R u=rwX,go=rX "$release" # a bundle may have come by a FAT stick
     chmod 755 "$release"/deploy/*.sh

@@ -22,6 +22,8 @@ from paraph.reasons import Reason
 
 STARTING_FACTOR = 4  # a first frame also waits for imports, for the sensor and for the exposure to settle
 _REST_SECONDS = 3  # between a page's previews of a faulty camera, as each starts a process
+# With a fixed threshold, malloc hands each frame's memory back to the system.
+_THRIFT = {"OPENBLAS_NUM_THREADS": "1", "MALLOC_MMAP_THRESHOLD_": "262144", "LIBCAMERA_LOG_LEVELS": "ERROR"}
 
 
 class Camera(Source):
@@ -92,8 +94,7 @@ class Camera(Source):
         return data
 
     def _start(self) -> Child:
-        quiet = {"OPENBLAS_NUM_THREADS": "1", "LIBCAMERA_LOG_LEVELS": "ERROR"}
-        return Child([sys.executable, "-P", "-m", "paraph.capture.drivers", *self._arguments], quiet | os.environ)
+        return Child([sys.executable, "-P", "-m", "paraph.capture.drivers", *self._arguments], _THRIFT | os.environ)
 
     def _stop(self) -> None:
         if self._driver:

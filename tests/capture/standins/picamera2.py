@@ -1,9 +1,14 @@
 """What libcamera's virtual pipeline lacks: focus, exposure, padded rows, and frames that stop on a loose cable."""
 
+from contextlib import nullcontext
 from types import SimpleNamespace
 
 import desk
 import numpy as np
+
+
+def MappedArray(request, stream):
+    return nullcontext(request)
 
 
 class Picamera2:
@@ -50,7 +55,7 @@ class Picamera2:
         scene, self.under_way = desk.scene() if flush else self.under_way, desk.scene()
         grey = np.clip(scene * float(gain * self.light()), 0, 255).astype(np.uint8)
         planes = np.pad(grey, ((0, len(grey) // 2), (0, 48)), constant_values=128)
-        return SimpleNamespace(make_array=lambda _: planes, release=lambda: None)
+        return SimpleNamespace(array=planes, release=lambda: None)
 
     def close(self):
         self.holder.close()

@@ -33,6 +33,9 @@ def _say(replies: BinaryIO, **header: object) -> None:
 
 def _send_frame(replies: BinaryIO, driver: Driver, request: bytes) -> None:
     frame = driver.frame(to_judge=request == CAPTURE)
+    if request != CAPTURE:  # half as fine is enough to shrink a preview from, and a quarter of the memory
+        step = max(1, frame.shape[1] // 1100)
+        frame = frame[::step, ::step]
     mode, order = ("L", "L") if frame.ndim == 2 else ("RGB", "BGR")
     _say(replies, mode=mode, order=order, size=frame.shape[1::-1], length=frame.size)
     replies.write(frame.ravel().data)

@@ -18,7 +18,11 @@ _LIGHT_CHANGED = 25  # grey levels
 
 class PiCamera:
     def __init__(self, settings: CaptureSettings) -> None:
-        self._camera = _opened(settings.device)
+        try:
+            from picamera2 import MappedArray, Picamera2
+        except ImportError as error:
+            raise CaptureError(faults.NOT_SET_UP, f"install python3-picamera2 with apt: {error}") from error
+        self._camera, self._mapped = _opened(Picamera2, settings.device), MappedArray
         self._exposure = round(1000 * settings.exposure_ms)
         self._has_exposure = "ExposureTime" in self._camera.camera_controls
         main = {"format": "YUV420", "size": (settings.width // 2 * 2, settings.height // 2 * 2)}
@@ -55,10 +59,10 @@ class PiCamera:
             self._camera.capture_metadata()
         request = self._camera.capture_request(flush=self._has_exposure)
         try:
-            planes: Pixels = request.make_array("main")
+            with self._mapped(request, "main") as planes:
+                return np.array(planes.array[: self._height, : self._width])  # without colour, or each row's padding
         finally:
             request.release()
-        return planes[: self._height, : self._width]
 
     def _set(self, **controls: object) -> None:
         """Those that this module has: only some can focus."""
@@ -66,20 +70,18 @@ class PiCamera:
 
 
 def _levels(grey: Pixels) -> Pixels:
-    return np.asarray(np.percentile(grey[::16, ::16], [50, 95]))
+    """The median, and the brightness of the paper."""
+    levels = np.sort(grey[::16, ::16], axis=None)
+    return levels[[len(levels) // 2, len(levels) * 19 // 20]].astype(int)
 
 
-def _opened(device: str) -> Any:
+def _opened(cameras: Any, device: str) -> Any:
     if device and not device.isdecimal():
         raise CaptureError(faults.NOT_SET_UP, f"device must be a Pi camera's number, not {device!r}")
-    try:
-        from picamera2 import Picamera2
-    except ImportError as error:
-        raise CaptureError(faults.NOT_SET_UP, f"install python3-picamera2 with apt: {error}") from error
-    if (number := int(device or 0)) >= len(Picamera2.global_camera_info()):
+    if (number := int(device or 0)) >= len(cameras.global_camera_info()):
         raise CaptureError(faults.UNPLUGGED, f"there is no Pi camera {number}")
     try:
-        return Picamera2(number)
+        return cameras(number)
     except RuntimeError as error:
         if "busy" in str(error.__cause__):
             raise CaptureError(faults.BUSY, "another program has it") from error

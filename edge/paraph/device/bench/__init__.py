@@ -1,0 +1,1 @@
+"""How fast this machine is, on generated handwriting. The timed process imports this, so it imports nothing."""
