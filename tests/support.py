@@ -7,7 +7,10 @@ from pathlib import Path
 import pytest
 from PIL import Image
 
+from paraph.handwriting import Writer
+
 SHARED = Path(__file__).resolve().parents[2] / "shared"
+EXAMPLES = int(os.environ.get("PARAPH_EXAMPLES", 100))  # for each property test; raise it to fuzz
 
 
 def require(present, what):
@@ -31,3 +34,13 @@ def encoded(picture, kind="PNG", **options):
 
 def codes(reasons):
     return [reason.code for reason in reasons]
+
+
+def generated_corpus(folder, writers, genuine, forged):
+    for number in range(writers):
+        writer = Writer(20 + number)
+        for kind, draw, count in (("genuine", writer.sign, genuine), ("forged", writer.forged, forged)):
+            (folder / str(number) / kind).mkdir(parents=True)
+            for picture in range(count):
+                Image.fromarray(draw(picture)).save(folder / str(number) / kind / f"{picture}.png")
+    return folder

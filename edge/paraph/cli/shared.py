@@ -1,7 +1,9 @@
 """Options and output that several commands have in common."""
 
 import os
-from typing import TYPE_CHECKING
+import sys
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, TypeVar
 
 import click
 
@@ -12,6 +14,8 @@ if TYPE_CHECKING:
     from paraph.device.box import Box
     from paraph.imaging.picture import Zone
     from paraph.writers.model import WriterModel
+
+Item = TypeVar("Item")
 
 
 def _keep_home(context: click.Context, _: click.Parameter, home: str | None) -> None:
@@ -69,6 +73,22 @@ def open_box() -> "Box":
     from paraph.device.box import Box
 
     return click.get_current_context().with_resource(Box(given_home()))
+
+
+def use_the_boxs_models() -> None:
+    """For commands that run the network but need no store."""
+    from paraph.device.home import home_folder
+    from paraph.device.settings import load_settings
+    from paraph.methods.assets import use_models
+
+    home = home_folder(given_home())
+    if folder := load_settings(home).models:
+        use_models(home / folder)
+
+
+def with_progress(items: Iterable[Item], count: int, label: str) -> Iterator[Item]:
+    with click.progressbar(items, count, label, show_pos=True, file=sys.stderr) as bar:
+        yield from bar
 
 
 def echo_json(record: object) -> None:

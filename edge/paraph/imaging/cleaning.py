@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from paraph import reasons
-from paraph.imaging.ink import darkness_of, ink_floor
+from paraph.imaging.ink import darkness_of, ink_floor, paper_of
 from paraph.imaging.paper import is_light_on_dark, table_in, without_grain
 from paraph.imaging.picture import Bounds, Picture
 from paraph.imaging.quality import fault_of
@@ -28,8 +28,9 @@ class Page:
         inverted = is_light_on_dark(picture.grey)
         self._colour = None if inverted or picture.image.mode == "L" else picture
         self._grey = without_grain(~picture.grey if inverted else picture.grey)
-        darkness = darkness_of(self._grey)
-        if core is None and (table := table_in(self._grey, darkness)) is not None:
+        self._paper = paper_of(self._grey)
+        darkness = darkness_of(self._grey, self._paper)
+        if core is None and (table := table_in(self._paper, darkness)) is not None:
             darkness[table > 0] = 0
         self._floor = ink_floor(darkness)
         self.across = rules_across(darkness, self._floor, core and (core.top, core.bottom))
@@ -55,4 +56,4 @@ class Page:
             return self.writing
         bounds, mask = self.writing
         signature = Signature(np.multiply(bounds.cut(self._darkness), mask))
-        return fault_of(signature, self._grey, self._darkness, self._floor, bounds) or signature
+        return fault_of(signature, self._paper, self._darkness, self._floor, bounds) or signature

@@ -36,7 +36,7 @@ def around(picture: Pixels, points: Integers, offsets: Integers) -> Pixels:
 def levelling(centred: Floats) -> Floats:
     """The rotation that turns the line of writing level."""
     x, y = centred.T
-    tilt = np.arctan2(x @ y, x @ x + 1)
+    tilt = np.arctan2(x @ y, max(x @ x, 4 * (y @ y) - 3 * (x @ x)) + 1)  # a tall signature has no such line
     return np.array([[np.cos(tilt), np.sin(tilt)], [-np.sin(tilt), np.cos(tilt)]], np.float32)
 
 

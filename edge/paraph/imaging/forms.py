@@ -33,7 +33,9 @@ class Landmarks(NamedTuple):
     def of(cls, grey: Pixels, most_pixels: int) -> "Landmarks":
         scale = min(math.sqrt(most_pixels / grey.size), 1.5)
         finder = cv2.ORB.create(2000, nlevels=6, edgeThreshold=16, fastThreshold=12)
-        points, descriptions = finder.detectAndCompute(resized(grey, scale), None) if min(grey.shape) * scale > 64 else ((), None)
+        points, descriptions = (
+            finder.detectAndCompute(resized(grey, scale), None) if min(grey.shape) * scale > 64 else ((), None)
+        )
         if descriptions is None:
             return cls(np.empty((0, 2)), np.empty((0, 32), np.uint8))
         return cls((np.array([point.pt for point in points]) + 0.5) / scale - 0.5, descriptions)
@@ -86,7 +88,10 @@ def _alignment(form: Form, seen: Landmarks) -> tuple[int, Floats]:
         tolerance = 0.004 * np.ptp(seen.places, axis=0).max()
         homography, agree = cv2.findHomography(printed, found, cv2.USAC_MAGSAC, tolerance)
         # A logo in common is not the form: the landmarks must lie over much of it.
-        if homography is not None and np.ptp(printed[agree.ravel() > 0], axis=0).max() > 0.4 * np.ptp(form.landmarks.places, axis=0).max():
+        if (
+            homography is not None
+            and np.ptp(printed[agree.ravel() > 0], axis=0).max() > 0.4 * np.ptp(form.landmarks.places, axis=0).max()
+        ):
             return int(agree.sum()), homography
     return 0, np.eye(3)
 

@@ -23,7 +23,8 @@ def _lanes(rules: Sequence[Rule], crossing: Sequence[Rule]) -> list[tuple[Rule, 
     def spans(rule: Rule, first: Rule, second: Rule) -> bool:
         where = rule.middle.mean()
         return bool(
-            rule.columns[0] < _place(first, where) + 2 * _MEETING and rule.columns[-1] > _place(second, where) - 2 * _MEETING
+            rule.columns[0] < _place(first, where) + 2 * _MEETING
+            and rule.columns[-1] > _place(second, where) - 2 * _MEETING
         )
 
     pairs = [pair for pair in pairwise(rules) if sum(spans(rule, *pair) for rule in crossing) >= 2]

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from paraph.arrays import Mask, Pixels
-from paraph.imaging.ink import above, histogram, paper_of, quantile, sparse, square, widest_stroke
+from paraph.imaging.ink import above, histogram, quantile, sparse, square, widest_stroke
 
 _CLEAR_CONTRAST = 40
 
@@ -29,15 +29,16 @@ def without_grain(grey: Pixels) -> Pixels:
     if jumps < 0.015:
         return grey
     # Writing leaves whole stretches of paper untouched, and grain leaves none.
-    patches = cv2.resize(above(cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, square(2)), 40) * 255, (16, 8), interpolation=cv2.INTER_AREA)
+    patches = cv2.resize(
+        above(cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, square(2)), 40) * 255, (16, 8), interpolation=cv2.INTER_AREA
+    )
     if cv2.countNonZero(patches) < 0.97 * patches.size:
         return grey
     return cv2.medianBlur(grey, 3) if jumps < 0.25 else cv2.GaussianBlur(cv2.medianBlur(grey, 3), (0, 0), 1.2)
 
 
-def table_in(grey: Pixels, darkness: Pixels) -> Mask | None:
+def table_in(paper: Pixels, darkness: Pixels) -> Mask | None:
     """Where the table shows round the sheet. A shadow on the sheet is not table: it is as smooth as the rest."""
-    paper = paper_of(grey)
     dimmest, brightest, _, _ = cv2.minMaxLoc(paper)
     if brightest - dimmest < _CLEAR_CONTRAST:
         return None
@@ -54,4 +55,4 @@ def table_in(grey: Pixels, darkness: Pixels) -> Mask | None:
     surrounded = np.concatenate([table[0], table[-1], table[:, 0], table[:, -1]]).mean() > 0.7
     if not (sharp and (surrounded or grain_off > 3 * grain_on + 6)):
         return None
-    return cv2.resize(cv2.dilate(table, square(5)), grey.shape[::-1], interpolation=cv2.INTER_NEAREST)
+    return cv2.resize(cv2.dilate(table, square(5)), darkness.shape[::-1], interpolation=cv2.INTER_NEAREST)

@@ -6,14 +6,14 @@ import numpy as np
 from paraph import reasons
 from paraph.arrays import Pixels
 from paraph.imaging.drawing import FEWEST_POINTS, MOST_POINTS
-from paraph.imaging.ink import above, histogram, paper_of, pen_darkness, quantile, sparse, square
+from paraph.imaging.ink import above, histogram, pen_darkness, quantile, sparse, square
 from paraph.imaging.picture import Bounds
 from paraph.imaging.signature import Signature
 from paraph.reasons import Reason
 
 _DOT, _SMALLEST = 28, 64  # pixels along the longer side
 _WIDEST_PEN = 22  # pixels at the standard size
-_LEAST_SHARPNESS = 0.3
+_LEAST_SHARPNESS = 0.46
 _BURNT_OUT = 251
 
 
@@ -45,19 +45,18 @@ def _is_cut_off(darkness: Pixels, floor: float, bounds: Bounds) -> bool:
         lines = np.rot90(part, (3, 1, 0, 2)[side])  # so that the first row lies on the frame
         inked = lines[:: len(lines) // 16 + 1] > max(floor, part.max() / 3)
         at_frame, *inside = (np.count_nonzero(np.diff(inked, prepend=False), axis=1) + 1) // 2
-        far_off_centre = margins[side ^ 1] > 0.7 * len(lines)
-        fewest = 6 if np.count_nonzero(margins) < 3 and not far_off_centre else 1 if far_off_centre else 2
-        if at_frame >= max(fewest, (0.3 if far_off_centre else 0.7) * np.median(inside or [0])):
+        room = margins[side ^ 1] / len(lines) if np.count_nonzero(margins) == 3 else 0
+        fewest, share = (1, 0.2) if room > 0.5 else (2, 0.5) if room > 0.15 else (6, 0.5)
+        if at_frame >= max(fewest, share * np.median(inside or [0])):
             return True
     return False
 
 
-def has_glare(grey: Pixels, darkness: Pixels, floor: float, bounds: Bounds) -> bool:
+def has_glare(paper: Pixels, darkness: Pixels, floor: float, bounds: Bounds) -> bool:
     """Whether a burnt-out patch, on paper that is otherwise dimmer, lies where the signature would run."""
-    paper = paper_of(grey)
     if paper.max() < _BURNT_OUT or quantile(histogram(paper), 0.25) > _BURNT_OUT - 12:
         return False
-    burnt = cv2.morphologyEx(above(sparse(grey), _BURNT_OUT), cv2.MORPH_OPEN, square(5))
+    burnt = cv2.morphologyEx(above(paper, _BURNT_OUT), cv2.MORPH_OPEN, square(5))
     _, labels, stats, _ = cv2.connectedComponentsWithStats(burnt)
     corners = labels[[0, 0, -1, -1], [0, -1, 0, -1]]  # a white margin or mount reaches a corner
     near = bounds.scaled(1 / 4).grown(2, burnt.shape)
@@ -66,14 +65,16 @@ def has_glare(grey: Pixels, darkness: Pixels, floor: float, bounds: Bounds) -> b
     return bool(hidden.mean() > 0.03 and ink[hidden].any())
 
 
-def fault_of(signature: Signature, grey: Pixels, darkness: Pixels, floor: float, bounds: Bounds) -> Reason | None:
+def fault_of(signature: Signature, paper: Pixels, darkness: Pixels, floor: float, bounds: Bounds) -> Reason | None:
     """`bounds` is where the signature lay in the picture that the other arguments describe."""
-    if has_glare(grey, darkness, floor, bounds):
+    if has_glare(paper, darkness, floor, bounds):
         return reasons.GLARE
     if _is_cut_off(darkness, floor, bounds):
         return reasons.CUT_OFF
-    if max(signature.ink.shape) < _DOT or _is_smudge(signature):
-        return reasons.SMUDGE
-    if max(signature.ink.shape) < _SMALLEST:
-        return reasons.TOO_SMALL
-    return reasons.BLURRED if sharpness_of(signature) < _LEAST_SHARPNESS else None
+    size = max(signature.ink.shape)
+    if size < _SMALLEST:
+        return reasons.SMUDGE if size < _DOT else reasons.TOO_SMALL
+    blurred, smudge = sharpness_of(signature) < _LEAST_SHARPNESS, _is_smudge(signature)
+    if blurred and not (smudge and size < 2 * _SMALLEST):
+        return reasons.BLURRED
+    return reasons.SMUDGE if smudge else None

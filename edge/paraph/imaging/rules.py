@@ -17,7 +17,7 @@ from paraph.imaging.picture import Bounds
 
 _STEEPEST = math.radians(14)
 _RUN, _COLUMN_STEP = 13, 8  # pixels: the shortest level run that counts, and how often columns are sampled
-_REACH = 9  # pixels each side of a line within which it is measured
+_REACH = 9  # pixels each side of a line within which it is measured, and more in a large picture
 _MOST_RULES = 80
 _STRAIGHT, _EVEN = 0.55, 1.2  # most pixels off a true line, and the heaviest stretch over the lightest
 _MOST_BOW = 0.008  # of the length
@@ -54,18 +54,29 @@ def _guesses(ink: Mask, shortest: float) -> list[tuple[float, float]]:
     return [(-1 / math.tan(angle) / _COLUMN_STEP, distance / math.sin(angle)) for distance, angle in lines]
 
 
+def _unbroken(darkness: Pixels, floor: float, middle: Floats, reach: int, shortest: float) -> slice | None:
+    """The longest stretch of a line that is inked, if that is long enough. Dots and dashes make one stretch."""
+    marked = np.flatnonzero(_strip(darkness, np.arange(len(middle)), middle, reach)[0].max(axis=0) > floor)
+    longest = max(np.split(marked, np.flatnonzero(np.diff(marked) > max(16, len(middle) // 25)) + 1), key=len)
+    long_enough = len(longest) >= shortest / 3 and longest[-1] - longest[0] >= shortest
+    return slice(longest[0], longest[-1] + 1) if long_enough else None
+
+
 def _measured(darkness: Pixels, floor: float, guess: Floats, shortest: float) -> Rule | None:
     columns, middle = np.arange(len(guess)), guess
-    for tolerance in (4, 2.5):
-        strip, _ = _strip(darkness, columns, middle, _REACH)
+    reach = max(_REACH, len(guess) // 70)
+    if _unbroken(darkness, floor, guess, reach // 2, shortest) is None:
+        return None
+    for tolerance in (reach / 2, reach / 3.5):
+        strip, _ = _strip(darkness, columns, middle, reach)
         weights = strip * (strip > np.maximum(floor, strip.max(axis=0) / 3)).astype(np.float32)
         inked, total = np.count_nonzero(weights, axis=0), weights.sum(axis=0) + 1e-6
-        offsets = np.arange(-_REACH, _REACH + 1, dtype=np.float32)
+        offsets = np.arange(-reach, reach + 1, dtype=np.float32)
         centre = offsets @ weights / total
         scatter = offsets**2 @ weights / total - centre**2
         rows = np.rint(middle) + centre
         # Where no stroke crosses or touches, the column holds one short run and nothing else.
-        bare = (inked > 0) & (inked < _REACH + 3) & (scatter < inked**2 / 11 + 0.1) & (abs(rows - middle) < tolerance)
+        bare = (inked > 0) & (inked < reach + 3) & (scatter < inked**2 / 11 + 0.1) & (abs(rows - middle) < tolerance)
         if np.count_nonzero(bare) < 0.3 * shortest:
             return None
         thickness = float(np.median(inked[bare]))
@@ -73,22 +84,23 @@ def _measured(darkness: Pixels, floor: float, guess: Floats, shortest: float) ->
         powers = np.vander(np.linspace(-1, 1, len(columns)), 4)
         middle = powers @ np.linalg.solve(powers[bare].T @ powers[bare] + 1e-6 * np.eye(4), rows[bare] @ powers[bare])
 
-    # Dots and dashes make one rule.
-    marked = np.flatnonzero(_strip(darkness, columns, middle, 2)[0].max(axis=0) > floor)
-    longest = max(np.split(marked, np.flatnonzero(np.diff(marked) > max(16, len(columns) // 25)) + 1), key=len)
-    if len(longest) < shortest / 3 or longest[-1] - longest[0] < shortest:
+    if (span := _unbroken(darkness, floor, middle, 2, shortest)) is None:
         return None
-    span = slice(longest[0], longest[-1] + 1)
     seen = columns[span][bare[span]]
-    if len(seen) < 0.25 * len(columns[span]) or np.mean((rows - middle)[seen] ** 2) > _SMOOTH**2:
+    if len(seen) < 0.25 * len(columns[span]) or np.mean((rows - middle)[seen] ** 2) > (_SMOOTH * reach / _REACH) ** 2:
         return None
     strays = rows[seen] - np.polyval(np.polyfit(seen, rows[seen], 1), seen)
-    stretches = np.stack([strays, total[seen]])[:, : len(seen) // 10 * 10].reshape(2, 10, -1)
+    stretches = np.stack([strays, strip.sum(axis=0)[seen]])[:, : len(seen) // 10 * 10].reshape(2, 10, -1)
     off_line, heaviness = np.median(stretches, axis=2)
     if np.ptp(off_line) > max(2, _MOST_BOW * len(columns[span])):
         return None
     straight = abs(off_line).max() < max(_STRAIGHT, len(columns[span]) / 1200)
-    return Rule(columns[span], middle[span], thickness, straight and heaviness.max() < _EVEN * heaviness.min())
+    return Rule(
+        columns[span],
+        middle[span],
+        thickness,
+        straight and heaviness.max() < (_EVEN + len(seen) / 2000) * heaviness.min(),
+    )
 
 
 def erase(darkness: Pixels, rule: Rule) -> None:
@@ -114,14 +126,14 @@ def rules_across(darkness: Pixels, floor: float, core: tuple[int, int] | None = 
     """Top first. `core` is the first and last row of the inside of a box, where one is known to be."""
     ink = above(darkness, floor)
     extent = Bounds.of(ink).grown(_REACH, ink.shape)
-    shortest = max(0.5 * extent.width, 80)
+    shortest = max(0.5 * extent.width, 80 if core else min(0.8 * extent.width, 400), 80)
     if extent.width < shortest:
         return []
     lines: list[Rule] = []
     tried = np.empty((0, 2))
     for slope, first in _guesses(extent.cut(ink), shortest):
         ends = np.array([first, first + slope * extent.width])
-        if np.any(abs((tried - ends).mean(axis=1)) < _REACH):
+        if np.any(abs((tried - ends).mean(axis=1)) < max(_REACH, extent.width / 70)):
             continue
         tried = np.vstack([tried, ends])
         if line := _measured(extent.cut(darkness), floor, first + slope * np.arange(extent.width), shortest):
@@ -131,7 +143,12 @@ def rules_across(darkness: Pixels, floor: float, core: tuple[int, int] | None = 
 
     def is_printed(line: Rule) -> bool:
         edges_a_box = core is not None and not core[0] < np.median(line.middle) < core[1]
+        company = sum(map(line.runs_beside, lines))
         long = len(line.columns) > min(0.85 * extent.width, 500)
-        return edges_a_box or (long and (line.machine_made or any(map(line.runs_beside, lines))))
+        left, right = (
+            np.count_nonzero(ink[:, part]) for part in (slice(line.columns[0]), slice(line.columns[-1], None))
+        )
+        outruns_writing = left + right < 0.01 * np.count_nonzero(ink)
+        return edges_a_box or company + line.machine_made + long + (line.machine_made and outruns_writing) >= 2
 
     return sorted(filter(is_printed, lines), key=lambda rule: rule.middle.mean())

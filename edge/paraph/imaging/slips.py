@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from paraph.arrays import Floats
-from paraph.imaging.ink import above, histogram, quantile, sparse, square
+from paraph.imaging.ink import above, histogram, quantile, sparse
 from paraph.imaging.picture import Bounds, Box, Picture, projected
 
 # All lengths are in millimetres. One printed area fits both papers, so a box reads either.
@@ -51,13 +51,19 @@ def _detector() -> cv2.aruco.ArucoDetector:
     return cv2.aruco.ArucoDetector(cv2.aruco.getPredefinedDictionary(cv2.aruco.DICT_4X4_50), parameters)
 
 
+def slip_origin(paper: str, layout: Layout) -> Floats:
+    """Where on the page a layout's top left corner is printed."""
+    row = SLIPS.index(layout) if layout in SLIPS else 0
+    return np.asarray(np.subtract(PAPERS[paper], (layout.size[0], _AREA[1])) // 2 + (0, 90 * row))
+
+
 def slip_page(kind: str = "slip", paper: str = "a4", dpi: int = 300) -> Image.Image:
     """A page of three slips, to be cut apart, or one enrolment "sheet"."""
     scale = dpi / 25.4
     page = Image.new("L", (round(PAPERS[paper][0] * scale), round(PAPERS[paper][1] * scale)), 255)
     pen, font = ImageDraw.Draw(page), ImageFont.load_default(3.6 * scale)
     for number, layout in enumerate(SLIPS if kind == "slip" else [SHEET]):
-        origin = np.subtract(PAPERS[paper], (layout.size[0], _AREA[1])) / 2 + (0, 90 * number)
+        origin = slip_origin(paper, layout)
 
         def at(*places: float, origin: Floats = origin) -> list[int]:
             return list(np.rint((np.reshape(places, (-1, 2)) + origin) * scale).astype(int).ravel().tolist())

@@ -60,4 +60,4 @@ def without_stamp(colour: Pixels, darkness: Pixels, floor: float) -> Pixels:
     toward_second = (_hues(cv2.GaussianBlur(colour, (3, 3), 0), paper) - first) @ (second - first)
     share = np.clip((toward_second / ((second - first) @ (second - first)) - 0.5) / 0.2, 0, 1)
     layers = [(darkness * kept).astype(np.uint8) for kept in (1 - share, share)]
-    return layers[not _is_handwriting(layers[0], floor) and _is_handwriting(layers[1], floor)]
+    return np.asarray(layers[not _is_handwriting(layers[0], floor) and _is_handwriting(layers[1], floor)])

@@ -1,5 +1,7 @@
 """Thinning to a centre line one pixel wide (Guo and Hall, 1989), by table look-up."""
 
+from itertools import cycle
+
 import cv2
 import numpy as np
 
@@ -25,11 +27,11 @@ _PASSES = (_survivors(0), _survivors(4))
 
 def thin(ink: Mask) -> Mask:
     line = ink.copy()
-    remaining = cv2.countNonZero(line)
-    while True:
-        for survivors in _PASSES:
-            codes = cv2.filter2D(line, -1, _NEIGHBOUR_BITS, borderType=cv2.BORDER_CONSTANT)
-            line &= cv2.LUT(codes, survivors)
-        before, remaining = remaining, cv2.countNonZero(line)
-        if remaining == before:
-            return line
+    counts = [-1, -1, cv2.countNonZero(line)]
+    for survivors in cycle(_PASSES):
+        if counts[-1] == counts[-3]:
+            break
+        codes = cv2.filter2D(line, -1, _NEIGHBOUR_BITS, borderType=cv2.BORDER_CONSTANT)
+        line &= cv2.LUT(codes, survivors)
+        counts.append(cv2.countNonZero(line))
+    return line

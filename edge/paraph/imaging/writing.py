@@ -31,8 +31,10 @@ def _gathered(boxes: Integers, inks: Integers) -> Integers:
         size = max(bottom - top, (right - left) / 5)
         across = np.maximum(boxes[:, 0] - right, left - boxes[:, 2])
         down = np.maximum(boxes[:, 1] - bottom, top - boxes[:, 3])
-        weighty = inks > 0.03 * inks.sum()
-        near = (across < size * np.where(weighty, 3, 0.5)) & (down < size * np.where(weighty, 0.5, 0.25))
+        # The slighter a mark, the closer it must be: an initial may stand apart, and a speck of dirt may not.
+        reach = size * np.interp(inks / inks.sum(), [_SPECK, 0.01, 0.03], [0.06, 0.3, 0.6])
+        reach = np.minimum(reach, 4 * (boxes[:, 2:] - boxes[:, :2]).max(axis=1))
+        near = (across < reach * np.where(inks > 0.03 * inks.sum(), 5, 1.5)) & (down < reach)
         if not np.any(near & ~chosen):
             return np.asarray(chosen)
         chosen |= near

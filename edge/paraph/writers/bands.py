@@ -13,8 +13,6 @@ class Bands(NamedTuple):
     accept_from: float
 
     def decision(self, score: float) -> Decision:
-        if not math.isfinite(score):
-            return "review"
         return "accept" if score >= self.accept_from else "reject" if score < self.reject_below else "review"
 
 

@@ -10,9 +10,9 @@ from paraph.imaging.drawing import Drawing
 from paraph.memo import remembered
 
 _ROWS, _COLUMNS = 20, 40
-_ALIKE = 0.9  # outlines that agree less than this are not worth a closer look
+_ALIKE = 0.92  # outlines that agree less than this are not worth a closer look
 _CLOSEST = 2
-_COINCIDING = 0.86  # the share of both lines that must lie on the other
+_COINCIDING = 0.8  # the share of both lines that must lie on the other
 _ON_THE_LINE = 1.5  # pixels
 
 

@@ -16,13 +16,10 @@ from paraph.methods.base import Method, Negatives
 from paraph.reasons import Reason
 from paraph.writers.copies import copied_from
 from paraph.writers.model import MOST_SPECIMENS, Style, WriterModel
-from paraph.writers.styles import is_simple, is_unsteady, styles_among
+from paraph.writers.styles import styles_among, weaknesses_of
 from paraph.writers.verification import ADVISED_SPECIMENS
 
 MOST_NEGATIVES = 1000
-
-_SIMPLE = Reason("too_simple", "The signature is too simple to protect well, so more checks will go to review.")
-_UNSTEADY = Reason("unsteady", "The specimens vary too much to protect well, so more checks will go to review.")
 
 
 class Finding(NamedTuple):
@@ -36,15 +33,16 @@ class Finding(NamedTuple):
 def examine(
     images: Image | Iterable[Image], search: Search | None = None, *, enrolled: Sequence[Signature] = ()
 ) -> list[Finding]:
-    """Every specimen in the pictures, with what is wrong with any: unreadable, unusable or a duplicate."""
+    """Every specimen in the pictures, with what is wrong with any: unreadable, unusable, or given twice."""
     findings, kept = [], list(enrolled)
     for finding in _findings(images, search or Search(), "Specimen", MOST_SPECIMENS - len(enrolled)):
         if finding.signature is not None:
-            original = copied_from(finding.signature.drawing, [signature.drawing for signature in kept])
+            line = finding.signature.drawing.line
+            original = next((other for other in kept if np.array_equal(other.drawing.line, line)), None)
             if original is None:
                 kept.append(finding.signature)
             else:
-                message = f"{finding.name} is a duplicate of {kept[original].name}: each must be signed afresh."
+                message = f"{finding.name} is a duplicate of {original.name}: each must be signed afresh."
                 finding = finding._replace(problem=Reason("duplicate", message))
         findings.append(finding)
     return findings
@@ -122,18 +120,33 @@ def enrol(
     return model_of(chosen, genuine, Negatives(known, strangers))
 
 
+def _without_rescans(specimens: Sequence[Signature]) -> tuple[list[Signature], list[Reason]]:
+    """Old files often hold two scans of one signing. The second would make the writer seem steadier than they are."""
+    kept: list[Signature] = []
+    refusals = []
+    for specimen in specimens:
+        original = copied_from(specimen.drawing, [other.drawing for other in kept])
+        if original is None:
+            kept.append(specimen)
+        else:
+            message = f"{specimen.name} is a duplicate of {kept[original].name}, and was left out."
+            refusals.append(Reason("duplicate", message))
+    return kept, refusals
+
+
 def model_of(method: Method, specimens: Sequence[Signature], negatives: Negatives) -> WriterModel:
     """The model of specimens that have been examined already."""
-    fewest = method.fewest_specimens
+    fewest, (specimens, warnings) = method.fewest_specimens, _without_rescans(specimens)
     if len(specimens) < fewest:
-        needed = f"{fewest} specimens" if fewest > 1 else "one specimen"
-        raise EnrolmentError(f"The {method.name} method needs at least {needed}, and has {len(specimens)}.")
+        needed = f"{fewest} different specimens" if fewest > 1 else "one specimen"
+        shortfall = f"The {method.name} method needs at least {needed}, and has {len(specimens)}."
+        raise EnrolmentError(" ".join([shortfall, *map(str, warnings)]))
     groups = [[specimens[index] for index in group] for group in styles_among([it.drawing for it in specimens])]
     if len(groups[0]) < fewest:
         raise EnrolmentError(f"The {method.name} method needs {fewest} specimens that are alike, and these are not.")
 
     strays = [specimen for specimen in specimens if not any(specimen in group for group in groups)]
-    warnings = [
+    warnings += [
         Reason("unlike_the_rest", f"{stray.name} looks like somebody else's, and was set aside.") for stray in strays
     ]
     if len(groups) > 1:
@@ -146,7 +159,7 @@ def model_of(method: Method, specimens: Sequence[Signature], negatives: Negative
     styles = []
     for group in groups:
         drawings = tuple(specimen.drawing for specimen in group)
-        weaknesses = [reason for reason, test in ((_SIMPLE, is_simple), (_UNSTEADY, is_unsteady)) if test(drawings)]
+        weaknesses = weaknesses_of(drawings)
         warnings += [weakness for weakness in weaknesses if weakness not in warnings]
         styles.append(Style(method, drawings, method.fit(group, negatives), bool(weaknesses)))
     return WriterModel(tuple(styles), tuple(stray.drawing for stray in strays), tuple(warnings))

@@ -3,11 +3,11 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from paraph import reasons
 from paraph.choices import DEFAULT_RISK, Decision
-from paraph.errors import InvalidValueError
+from paraph.errors import DamagedModelError, InvalidValueError
 from paraph.imaging.forms import Form
 from paraph.imaging.reading import Image, Search, ZoneLike, signature_in
 from paraph.imaging.signature import Signature
@@ -55,28 +55,50 @@ def verify(
     found = signature_in(image, Search.of(zone, page, forms))
     if isinstance(found, Reason):
         return Verdict("recapture", None, (found,), risk)
-    return _judged(signers, found, risk)
+    return Scores(signers, found).verdict(risk)
 
 
-def _judged(signers: Sequence[WriterModel], signature: Signature, risk: str) -> Verdict:
-    styles = [(signer, style) for signer, model in enumerate(signers) for style in model.styles]
-    verdicts = []
-    for signer, style in styles:
-        chances = len(styles) * (_WEAK_STYLE_CHANCES if style.weak else 1)
-        bands = bands_for(style.scorer.calibration, len(style.drawings), risk, chances)
-        score = style.scorer.score(signature)
-        if not math.isfinite(score):
-            score = bands.reject_below
-        verdicts.append((bands.decision(score) != "reject", score - bands.accept_from, score, bands, signer, style))
-    _, _, score, bands, signer, style = max(verdicts, key=lambda verdict: verdict[:2])
+class Match(NamedTuple):
+    signer: int
+    style: Style
+    score: float
+    bands: Bands
 
-    decision = bands.decision(score)
-    if any(copied_from(signature.drawing, model.drawings) is not None for model in signers):
-        decision, why = "review", [reasons.COPY]
-    elif decision == "accept":
-        why = [reasons.MATCHES]
-    else:
-        why = [reasons.UNCERTAIN if decision == "review" else reasons.DIFFERS, *differences(style, signature)]
-        if decision == "review" and len(style.drawings) < ADVISED_SPECIMENS:
-            why.append(reasons.FEW_SPECIMENS)
-    return Verdict(decision, score, tuple(why), risk, bands, signer, signature, style)
+
+class Scores:
+    """A signature scored against every style of every signer, from which a verdict at any risk level follows."""
+
+    def __init__(self, signers: Sequence[WriterModel], signature: Signature) -> None:
+        self._signature = signature
+        self._scored = [
+            (signer, style, style.scorer.score(signature))
+            for signer, model in enumerate(signers)
+            for style in model.styles
+        ]
+        if not all(math.isfinite(score) for _, _, score in self._scored):
+            raise DamagedModelError("The writer model is damaged: it gives a score that is not a number.")
+        self._is_copy = any(copied_from(signature.drawing, model.drawings) is not None for model in signers)
+
+    def best(self, risk: str) -> Match:
+        matches = []
+        for signer, style, score in self._scored:
+            chances = len(self._scored) * (_WEAK_STYLE_CHANCES if style.weak else 1)
+            bands = bands_for(style.scorer.calibration, len(style.drawings), risk, chances)
+            matches.append(Match(signer, style, score, bands))
+        return max(matches, key=lambda it: (it.score >= it.bands.reject_below, it.score - it.bands.accept_from))
+
+    def decision(self, risk: str) -> Decision:
+        match = self.best(risk)
+        return "review" if self._is_copy else match.bands.decision(match.score)
+
+    def verdict(self, risk: str) -> Verdict:
+        decision, (signer, style, score, bands) = self.decision(risk), self.best(risk)
+        if self._is_copy:
+            why = [reasons.COPY]
+        elif decision == "accept":
+            why = [reasons.MATCHES]
+        else:
+            why = [reasons.UNCERTAIN if decision == "review" else reasons.DIFFERS, *differences(style, self._signature)]
+            if decision == "review" and len(style.drawings) < ADVISED_SPECIMENS:
+                why.append(reasons.FEW_SPECIMENS)
+        return Verdict(decision, score, tuple(why), risk, bands, signer, self._signature, style)

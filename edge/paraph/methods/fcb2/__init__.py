@@ -17,7 +17,8 @@ from paraph.methods.fcb2.paths import collections
 from paraph.methods.fcb2.svm import trained_svm
 from paraph.methods.runtime import Network
 
-NEGATIVES = ("forgeries", "others", "generated")  # in order of preference
+NEGATIVES = ("forgeries", "few-forgeries", "others", "generated")
+_ENOUGH_OTHERS = 12
 _STRANGERS_SEED = 7_000_000
 
 
@@ -42,19 +43,22 @@ class Fcb2(Method):
         return features_of(signature.drawing, self.collection)
 
     def fit(self, specimens: Sequence[Signature], negatives: Negatives) -> Parameters:
-        against = negatives.forgeries or negatives.others or _generated_strangers()
-        kind = "forgeries" if negatives.forgeries else "others" if negatives.others else "generated"
+        # A handful of negatives draw a boundary that keeps out little more than that handful.
+        forgeries, others = list(negatives.forgeries), list(negatives.others)
+        if len(forgeries) >= len(specimens):
+            kind, against = "forgeries", forgeries
+        elif len(others) >= _ENOUGH_OTHERS:
+            kind, against = "few-forgeries" if forgeries else "others", forgeries + others
+        else:
+            kind, against = "few-forgeries" if forgeries else "generated", forgeries + others + _generated_strangers()
         samples = [np.stack([self.features(signature) for signature in group]) for group in (specimens, against)]
         graph, column = trained_svm(*samples)
-        return {"onnx": graph, "column": column, "negatives": kind, "negative_count": len(against)}
+        return {"onnx": graph, "column": column, "negatives": kind}
 
     def scorer(self, parameters: Parameters, drawings: Sequence[Drawing]) -> "Fcb2Scorer":
         column, kind = parameters["column"], parameters["negatives"]
         if not isinstance(parameters["onnx"], bytes) or column not in (0, 1) or kind not in NEGATIVES:
             raise ValueError("the SVM is misdescribed")
-        # A forgery or two draw a boundary that keeps out little more than those very forgeries.
-        if kind == "forgeries" and parameters["negative_count"] < len(drawings):
-            kind = "few-forgeries"
         scorer = Fcb2Scorer(self, Network(parameters["onnx"]), int(column), f"fcb2-{kind}")
         scorer.decision_value(np.zeros(FEATURES, np.float32))
         return scorer

@@ -24,7 +24,9 @@ def trained_svm(genuine: Floats, negatives: Floats) -> tuple[bytes, int]:
     labels = np.repeat([1, 0], [len(genuine), len(negatives)])
     svm = SVC(C=_HARD_MARGIN, gamma=0.5 / samples.var(axis=0).sum()).fit(samples, labels)
     with warnings.catch_warnings(action="ignore", category=FutureWarning):  # skl2onnx reads `probA_`
-        graph: bytes = to_onnx(svm, samples[:1], name="fcb2", options={"raw_scores": True}).SerializeToString()
+        graph: bytes = to_onnx(
+            svm, samples[:1], name="fcb2", options={"zipmap": False, "raw_scores": True}
+        ).SerializeToString()
     return graph, agreeing_column(graph, samples, svm.decision_function(samples))
 
 

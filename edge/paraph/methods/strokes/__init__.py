@@ -31,7 +31,8 @@ class StrokesScorer:
     def __init__(self, drawings: Sequence[Drawing]) -> None:
         self.habit = Habit(drawings)
         self._weights = np.array(assets.for_count(assets.calibration()["head"], len(drawings)))
+        self._widest_spread = assets.calibration()["enrolment"]["unsteady"]
 
     def score(self, signature: Signature) -> float:
         """The log of the odds of the writer against a skilled forger."""
-        return float(self._weights @ self.habit.measures(signature.drawing))
+        return float(self._weights @ self.habit.measures(signature.drawing, self._widest_spread))

@@ -1,24 +1,15 @@
 """How a writer habitually signs, and how far a signature lies from that."""
 
 from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
 
 from paraph.arrays import Floats
 from paraph.imaging.drawing import Drawing
-from paraph.memo import remembered
-from paraph.methods import assets
 from paraph.methods.interval import Interval
-from paraph.methods.strokes.canvas import canvas_of, fitted, trace_of
+from paraph.methods.strokes.cells import CELL_COLUMNS, CELL_ROWS, VARIATION, cells_of, matched
 
-CELL_ROWS, CELL_COLUMNS = 12, 24
-
-
-@remembered
-def cells_of(drawing: Drawing) -> Floats:
-    """The network's description of each place: (1, cells, numbers)."""
-    return assets.network(assets.CELLS).run(canvas_of(fitted(trace_of(drawing)))[None])[0]
+_TINY = 1e-5  # keeps the logarithm of an exact copy's distance finite
 
 
 def build_of(drawing: Drawing) -> Floats:
@@ -27,37 +18,76 @@ def build_of(drawing: Drawing) -> Floats:
     return np.log([along / across, len(drawing.points) / (along**0.7 * across**0.3)])
 
 
-def _matched(drawing: Drawing, references: Floats) -> Floats:
-    """For each reference, each cell's distance from its best match there."""
-    return np.asarray(assets.network(assets.MATCHER).run(cells_of(drawing)[None], references[None])[0][0, 0])
+def _distances(forward: Floats, backward: Floats, steadiness: Floats) -> Floats:
+    """Logarithms of four distances from the references.
 
-
-def pair_distances(drawings: Sequence[Drawing]) -> Floats:
-    return np.asarray(np.log(Habit(drawings).own.mean(axis=2) + 1e-4))
+    To the nearest two; to all; to the best reference for each cell; to the nearest three where they are steady.
+    """
+    whole, steady = np.sort([(forward + backward).mean(axis=1), (backward * steadiness).mean(axis=1)])
+    return np.asarray(
+        np.log(np.array([whole[:2].mean(), whole.mean(), forward.min(axis=0).mean(), steady[:3].mean()]) + _TINY)
+    )
 
 
 class Habit:
+    """Made once for a writer, in time that grows with the square of the references; each use is then linear."""
+
     def __init__(self, drawings: Sequence[Drawing]) -> None:
         self._drawings = drawings
-        self._cells = np.concatenate([cells_of(drawing) for drawing in drawings])
+        self._cells = np.stack([cells_of(drawing) for drawing in drawings])
+        self._build = np.mean([build_of(drawing) for drawing in drawings], axis=0)
+        self._foretold = float(self._cells[..., VARIATION].mean())
+        count = len(drawings)
+        forward, backward = np.stack([matched(self._cells, cells) for cells in self._cells], axis=1)
+        self.between = np.log((forward + backward).mean(axis=2) + _TINY)  # each pair of references
+        self._steadiness = np.ones(forward.shape[1:], np.float32)
+        self._own, self._interval = 0.0, None
+        self._last: tuple[Drawing, tuple[Floats, Floats]] | None = None
+        if count > 1:
+            others = ~np.eye(count, dtype=bool)
+            usual = forward.sum(axis=1) / (count - 1)
+            self._steadiness = 1 / (usual + usual.mean() + _TINY)
+            self._steadiness /= self._steadiness.mean()
+            rests = [(forward[n, rest], backward[n, rest], self._steadiness[rest]) for n, rest in enumerate(others)]
+            self._own = float(np.mean([_distances(*rest) for rest in rests]))
+            centre, deviation = Interval.of(np.stack([rest[0].min(axis=0) for rest in rests]))
+            # A few references say little of one cell's deviation, so it is drawn toward that of all the cells.
+            self._interval = Interval(centre, (deviation + max(deviation.mean(), centre.mean() / 4)) / 2)
 
-    @cached_property
-    def own(self) -> Floats:
-        return np.stack([_matched(drawing, self._cells) for drawing in self._drawings])
-
-    @cached_property
+    @property
     def spread(self) -> float:
-        distances = self.own.mean(axis=2) + 9 * np.eye(len(self.own))
-        return float(np.log(distances.min(axis=1)).mean()) if len(distances) > 1 else -2
+        """The logarithm of the references' usual distance from each other; minus infinity for only one."""
+        return self._own if self._interval else -np.inf
 
-    def nearest(self, drawing: Drawing) -> Drawing:
-        return self._drawings[int(_matched(drawing, self._cells).mean(axis=1).argmin())]
+    def _matched(self, drawing: Drawing) -> tuple[Floats, Floats]:
+        """A verdict's score, reasons and picture all need the same match."""
+        last = self._last
+        if last is None or last[0] is not drawing:
+            last = self._last = drawing, matched(self._cells, cells_of(drawing))
+        return last[1]
+
+    def _memberships(self, forward: Floats) -> Floats:
+        nearest = forward.min(axis=0)
+        # With one reference, a cell can only be held against the others of the same match.
+        interval = self._interval or Interval.of(nearest)
+        return interval.membership(np.maximum(nearest, interval.centre))
+
+    def measures(self, drawing: Drawing, widest_spread: float) -> Floats:
+        """What the fitted head combines. Unsteadiness past `widest_spread` earns the writer no more allowance."""
+        forward, backward = self._matched(drawing)
+        # One or two references show too little of how the writer varies, so the network's forecast counts too.
+        variation = [
+            min(self._own, widest_spread) if self._interval else 0,
+            self._foretold if len(self._drawings) < 3 else 0,
+        ]
+        unlike = np.log(abs(build_of(drawing) - self._build) + 0.1)
+        membership = self._memberships(forward).mean()
+        return np.concatenate([_distances(forward, backward, self._steadiness), variation, unlike, [membership, 1]])
 
     def departures(self, drawing: Drawing) -> Floats:
-        own = (self.own + np.eye(len(self.own))[..., None]).min(axis=1)
-        interval = Interval.of(own)
-        distances = np.maximum(_matched(drawing, self._cells).min(axis=0), interval.centre)
-        return 1 - interval.membership(distances).reshape(CELL_ROWS, CELL_COLUMNS)
+        """For each place on the canvas, from 0 within the writer's habit to 1 wholly outside it."""
+        forward, _ = self._matched(drawing)
+        return 1 - self._memberships(forward).reshape(CELL_ROWS, CELL_COLUMNS)
 
-    def measures(self, drawing: Drawing) -> Floats:
-        return np.array([1, np.log(_matched(drawing, self._cells).mean(axis=1).min() + 1e-4), self.spread])
+    def nearest(self, drawing: Drawing) -> Drawing:
+        return self._drawings[int(np.add(*self._matched(drawing)).mean(axis=1).argmin())]

@@ -1,0 +1,1 @@
+"""Measuring the verifiers on folders of writers."""
