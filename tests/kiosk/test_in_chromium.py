@@ -1,12 +1,18 @@
 """The box's pages as a clerk uses them. PARAPH_SCREENSHOTS=FOLDER keeps a picture of each state, at both sizes."""
 
 import os
+import re
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
+from paraph.device.clerks import Clerks
+from paraph.device.sync.client import sync
+from paraph.handwriting import Writer
+from paraph.kiosk.demonstration import demonstration, server_for, sheet_of
 from paraph.kiosk.running import running
+from paraph.protocol.errors import SyncError
 from tests.browser import DESKTOP, TOUCH_SCREEN, barriers
 from tests.counter import PIN, change_settings, pretend_paired
 
@@ -56,6 +62,14 @@ def press(page, name):
             return page.keyboard.press("Enter")
         page.keyboard.press("Tab")
     return pytest.fail(f"Tab does not reach {name}")
+
+
+def eventually(page, address, text):
+    for _ in range(120):
+        if text in page.goto(address).text():
+            return
+        page.wait_for_timeout(250)
+    pytest.fail(f"{address} never said {text}")
 
 
 def test_accept_by_keyboard_and_the_page_clears_itself(counter, camera, files):
@@ -183,3 +197,71 @@ def test_with_no_camera_enter_asks_for_a_file(page, service, address, files):
         page.keyboard.type("00417\n")
     choosing.value.set_files(files.genuine)
     expect(page.locator(".verdict h2")).to_have_text("Accept")
+
+
+def test_with_the_server_down_the_counter_goes_on(page, service, camera, files, tmp_path):
+    service.box.remove("00417")
+    Clerks(service.box.database).drop(None, "local")
+    with server_for(service.box, tmp_path / "server", {"00417": sheet_of(Writer(4))}, PIN):
+        pass
+    with pytest.raises(SyncError):
+        sync(service.box.database)
+    camera.show(files.genuine)
+    with running(service, 0) as address:
+        page.goto(address)
+        scan(page, "00417", "Accept")
+        page.goto(f"{address}sign-in?then=/status")
+        expect(page.locator("#pin")).to_be_focused()
+        page.keyboard.type(f"{PIN}\n")
+        expect(page.locator("main")).to_contain_text("1 to upload")
+        expect(page.locator(".notice.fault").first).to_contain_text("server")
+        inspect(page, "server-down")
+
+
+def test_the_demonstration_from_a_sheet_to_an_officer_and_back_to_an_accept(page):
+    def lay(scene, number):
+        page.fill("#writer", "")
+        page.select_option("#scene", label=scene)
+        expect(page.locator("#writer")).to_have_value(number)
+
+    with demonstration(4, 0) as directions:
+        counter, server = re.findall(r"https?://\S+", directions)
+        pin, password = re.search(r"PIN (\d+).*?officer1, password (\S+)", directions, re.DOTALL).groups()
+        page.goto(counter)
+        expect(page.locator("#preview")).to_be_visible()
+        inspect(page, "demo")
+        scan(page, "", "Accept")
+        inspect(page, "demo-accept")
+
+        page.goto(f"{counter}enrol")
+        expect(page.locator("#pin")).to_be_focused()
+        page.keyboard.type(f"{pin}\n")
+        lay("The specimen sheet of 02750, to enrol", "02750")
+        inspect(page, "enrol")
+        press(page, "Capture the sheet")
+        expect(page.locator("h1")).to_have_text("Customer 02750: 8 usable specimens")
+        inspect(page, "enrol-found")
+        press(page, "Send for approval")
+        expect(page.locator(".notice.ok")).to_contain_text("goes to an officer")
+        page.goto(counter)
+        lay("New customer 02750 signs", "02750")
+        page.click("#check")
+        expect(page.locator(".verdict h2")).to_have_text("Not yet approved")
+
+        page.goto(server)
+        page.get_by_label("Name").fill("officer1")
+        page.get_by_label("Password").fill(password)
+        press(page, "Sign in")
+        page.get_by_role("link", name="Approvals").click()
+        eventually(page, page.url, "02750")
+        page.get_by_role("checkbox", name="02750").check()
+        page.get_by_role("button", name="Approve those ticked").click()
+        expect(page.locator("main")).to_contain_text("Nothing is waiting")
+
+        eventually(page, f"{counter}metrics", "paraph_writers 4")
+        page.goto(counter)
+        expect(page.locator("#writer")).to_have_value("02750")
+        expect(scan(page, "", "Accept")).to_contain_text("02750")
+        press(page, "Details")
+        press(page, "Offer as a new specimen")
+        expect(page.locator("main")).to_contain_text("Offered as a specimen by clerk1")

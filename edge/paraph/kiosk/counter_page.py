@@ -6,7 +6,7 @@ from flask import Blueprint, Response, abort, g, render_template, request
 from flask.typing import ResponseReturnValue
 
 from paraph.capture.faults import CaptureError
-from paraph.device.counter.checks import Outcome, Request, code_of
+from paraph.device.counter.checks import Outcome, Request, code_of, record_of
 from paraph.device.counter.rules import for_anyone
 from paraph.device.health import staleness
 from paraph.errors import ParaphError
@@ -20,7 +20,7 @@ _NEXT_STEPS = {
     "accept": "Go ahead with the transaction.",
     "review": "A clerk must compare it with the specimens.",
     "reject": "Do not go ahead. Ask for other proof of identity.",
-    "recapture": "Put that right, then check again.",
+    "recapture": "Nothing is decided yet. Check again.",
 }
 _OTHER_WRITING = "Cover all but the signature, or use a signature slip."
 _NEXT_STEPS_BY_REASON = {"zone_needed": _OTHER_WRITING, "several_signatures": _OTHER_WRITING}
@@ -56,7 +56,7 @@ def _verdict(outcome: Outcome) -> Shown:
 def _refusal(error: ParaphError, writer: str) -> Shown:
     otherwise = "Not checked", str(error), "Do not go ahead without a check."
     word, reason, step = _REFUSALS.get(code_of(error), otherwise)
-    return Shown("error", word, [reason], step, writer[:40])
+    return Shown("error", word, [reason], step, writer[:40], record=record_of(error) or "")
 
 
 def _page(shown: Shown | None) -> str:

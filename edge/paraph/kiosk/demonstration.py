@@ -81,13 +81,13 @@ def _scenes(seed: int) -> dict[str, Scene]:
         f"A stranger signs as {first}": Scene(first, lambda n: _signed("slip", [Writer(seed + 100 + n).sign(1)])),
         f"A photocopy of a specimen of {first}": Scene(first, lambda _: _signed("slip", [hand.sign(1)])),
         "A blank slip": Scene(first, lambda _: _signed("slip", [])),
-        f"The specimen sheet of {_NEWCOMER}, to enrol": Scene(_NEWCOMER, lambda _: _sheet_of(newcomer)),
+        f"The specimen sheet of {_NEWCOMER}, to enrol": Scene(_NEWCOMER, lambda _: sheet_of(newcomer)),
         f"New customer {_NEWCOMER} signs": signing(_NEWCOMER),
         "The camera is unplugged": Scene(first, None),
     }
 
 
-def _sheet_of(hand: Writer) -> Pixels:
+def sheet_of(hand: Writer) -> Pixels:
     return _signed("sheet", [hand.sign(n) for n in range(1, _SPECIMENS + 1)])
 
 
@@ -119,7 +119,8 @@ class Stagehand:
 
 
 @contextmanager
-def _server_for(box: Box, home: Path, sheets: dict[str, Pixels], pin: str) -> Iterator[str]:
+def server_for(box: Box, home: Path, sheets: dict[str, Pixels], pin: str) -> Iterator[str]:
+    """Runs a server with these customers, which the box is paired with. Gives its address and passwords."""
     from paraph.server import enrolment, fleet, staff
     from paraph.server.core import Server
     from paraph.server.running import started
@@ -147,14 +148,14 @@ def _server_for(box: Box, home: Path, sheets: dict[str, Pixels], pin: str) -> It
 @contextmanager
 def demonstration(seed: int, port: int) -> Iterator[str]:
     """Gives the directions for whoever is to click through it."""
-    sheets = {number: _sheet_of(hand) for number, hand in _hands(seed).items() if number != _NEWCOMER}
+    sheets = {number: sheet_of(hand) for number, hand in _hands(seed).items() if number != _NEWCOMER}
     pin, stagehand = f"{secrets.randbelow(10**6):06}", Stagehand(seed)
     with ExitStack() as stack:
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         box = stack.enter_context(Box(scratch / "box"))
         box.settings = dataclasses.replace(box.settings, sync=SyncSettings(interval_seconds=5))
         if importlib.util.find_spec("gunicorn"):
-            about_server = stack.enter_context(_server_for(box, scratch / "server", sheets, pin))
+            about_server = stack.enter_context(server_for(box, scratch / "server", sheets, pin))
         else:
             about_server = "The box works alone: a server needs the server extra, pip install '.[server]'."
             Clerks(box.database).put(_CLERK, hash_pin(pin), "local")

@@ -20,10 +20,11 @@ def command(port: int | None) -> None:
     from contextlib import nullcontext
 
     from paraph.capture.source import open_source
-    from paraph.kiosk.running import running, until_stopped
+    from paraph.kiosk.running import return_large_blocks, running, until_stopped
     from paraph.kiosk.service import Service
 
     logging.basicConfig(format="%(levelname)s: %(message)s", level=logging.INFO)
+    return_large_blocks()
     box = shared.open_box()
     source = open_source(box.settings.capture, box.home)
     port = box.settings.service.port if port is None else port

@@ -17,7 +17,7 @@ from paraph.device.counter.rules import reasons_of, ruled
 from paraph.device.health import hours_unsynced
 from paraph.device.proposals import Proposals
 from paraph.errors import ParaphError, StoreError, UnknownWriterError
-from paraph.imaging.loader import NamedFile, read_file
+from paraph.imaging.loader import NamedFile, load, read_file
 from paraph.imaging.picture import Picture
 from paraph.imaging.reading import ZoneLike
 from paraph.protocol.records import Record, digest
@@ -152,6 +152,8 @@ class Checks:
         retried_hash = "" if captured else picture_hash  # a retry would capture another frame
         if earlier := self._answered(request, retried_hash):
             return earlier
+        if isinstance(image, NamedFile):
+            image = load(image, request.page)  # which frees the file's bytes, often as large as the picture
         search = box.search(request.zone, request.page)
         verdict, signer = box.verify(request.writer, image, risk=request.risk, search=search)
         signature, bands = verdict.signature, verdict.bands

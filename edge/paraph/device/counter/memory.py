@@ -1,5 +1,6 @@
 """What the counter remembers of each writer: the signatures that it accepted, and a run of failures."""
 
+import cv2
 import numpy as np
 
 from paraph.device.box import Box
@@ -7,11 +8,15 @@ from paraph.imaging.drawing import Drawing
 from paraph.protocol.records import Record
 from paraph.writers.copies import copied_from, outline_of
 
-_CANDIDATES = 2
-
 
 def _rough(drawing: Drawing) -> bytes:
     return outline_of(drawing).astype("<f2").tobytes()
+
+
+def _packed(drawing: Drawing) -> bytes:
+    """For `Drawing.from_bytes`. A customer is waiting, and `to_bytes` takes twenty times as long to save a fifth."""
+    options = [cv2.IMWRITE_PNG_BILEVEL, 1, cv2.IMWRITE_PNG_COMPRESSION, 1]
+    return cv2.imencode(".png", (drawing.line == 0).astype(np.uint8), options)[1].tobytes()
 
 
 class Memory:
@@ -19,7 +24,7 @@ class Memory:
         self._box = box
 
     def was_accepted(self, writer: str, drawing: Drawing) -> bool:
-        """Outlines pick the likeliest, so that only those drawings are unpacked, however many there are."""
+        """Outlines pick the likeliest, so that one drawing is unpacked, however many there are."""
         outline = outline_of(drawing)
         with self._box.database.reading() as connection:
 
@@ -27,20 +32,19 @@ class Memory:
                 query = "SELECT drawing FROM accepted WHERE sequence = ?"
                 return Drawing.from_bytes(connection.execute(query, (sequence,)).fetchone()[0])
 
-            likeness = {}
-            for sequence, rough in connection.execute(
-                "SELECT sequence, outline FROM accepted WHERE writer = ?", (writer,)
-            ):
-                other = np.frombuffer(rough, "<f2")
-                likeness[sequence] = outline @ (other if other.shape == outline.shape else outline_of(stored(sequence)))
-            likeliest = sorted(likeness, key=likeness.__getitem__, reverse=True)[:_CANDIDATES]
-            return copied_from(drawing, [stored(sequence) for sequence in likeliest]) is not None
+            rows = connection.execute("SELECT sequence, outline FROM accepted WHERE writer = ?", (writer,)).fetchall()
+            if not rows:
+                return False
+            # An outline of another length is an earlier release's.
+            rough = b"".join(it if len(it) == 2 * outline.size else _rough(stored(at)) for at, it in rows)
+            likeness = np.frombuffer(rough, "<f2").reshape(len(rows), -1).astype(np.float32) @ outline
+            return copied_from(drawing, [stored(rows[likeness.argmax()]["sequence"])]) is not None
 
     def accept(self, record: Record, drawing: Drawing | None) -> None:
         with self._box.database.writing() as connection:
             connection.execute("DELETE FROM failures WHERE writer = ?", (record.writer,))
             if drawing is not None:
-                row = (record.sequence, record.writer, _rough(drawing), drawing.to_bytes())
+                row = (record.sequence, record.writer, _rough(drawing), _packed(drawing))
                 connection.execute("REPLACE INTO accepted VALUES (?, ?, ?, ?)", row)
 
     def _failures(self, writer: str) -> int:
