@@ -37,11 +37,17 @@ def test_a_file_that_stays_damaged_is_named(rig):
         rig.capture(lambda: append(rig.folder / "scan.bmp", NEW[:9000]))
 
 
-def test_a_scan_begun_for_the_last_customer_is_not_taken(rig):
-    append(rig.folder / "scan.part", OLD[:9000])
+@pytest.mark.parametrize(
+    "begun", [b"", OLD[:9000], OLD[:9000].ljust(len(OLD), b"\0"), OLD], ids=["empty", "part", "sized", "whole"]
+)
+def test_a_scan_begun_for_the_last_customer_is_not_taken(rig, begun):
+    rig.source = rig.another(timeout=0.5)
+    append(rig.folder / "scan.part", begun)
 
     def finish():
-        append(rig.folder / "scan.part", OLD[9000:])
+        with (rig.folder / "scan.part").open("r+b") as file:
+            file.write(OLD)
+        os.utime(rig.folder / "scan.part", (2, 2))
         (rig.folder / "scan.part").rename(rig.folder / "scan.bmp")
 
     assert fault_of(lambda: rig.capture(finish)) == "no_scan"

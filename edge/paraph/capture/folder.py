@@ -3,9 +3,11 @@
 import os
 import threading
 import time
+import zlib
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -18,7 +20,6 @@ from paraph.imaging import loader
 
 STILL_SECONDS = 0.6  # a file unchanged for this long is tried
 _POLL_SECONDS = 0.15
-_TAIL = 4096
 
 Result = TypeVar("Result")
 
@@ -27,6 +28,34 @@ class _File(NamedTuple):
     size: int
     modified: int
     name: str
+
+
+class _Before:
+    """The folder when a scan was asked for. A machine may write each scan over the last, so names say little."""
+
+    def __init__(self, folder: Path, files: dict[int, _File]) -> None:
+        self._folder, self._files, self._known = folder, files, set(files.values())
+        newest = sorted(files, key=lambda inode: files[inode].modified)[-3:]
+        self._begun = {inode: self._beginning(files[inode]) for inode in newest}
+
+    def lacks(self, inode: int, file: _File) -> bool:
+        if file in self._known:  # some shares do not keep their inodes
+            return False
+        if (old := self._files.get(inode)) is None:
+            return True
+        if (file.size, file.modified) == (old.size, old.modified):
+            return False
+        begun = self._begun.get(inode)
+        return not begun or self._beginning(file, begun[0]) != begun
+
+    def _beginning(self, file: _File, length: int | None = None) -> tuple[int, int] | None:
+        """The length and checksum of what is written so far. A share may set a file's size first, with zeros."""
+        with suppress(OSError), (self._folder / file.name).open("rb") as opened:
+            data = (
+                opened.read(min(file.size, loader.MOST_BYTES)).rstrip(b"\0") if length is None else opened.read(length)
+            )
+            return len(data), zlib.crc32(data)
+        return None
 
 
 class Folder(Source):
@@ -83,26 +112,9 @@ class Folder(Source):
                         files[status.st_ino] = _File(status.st_size, status.st_mtime_ns, entry.name)
         return files
 
-    def _tail(self, name: str, end: int) -> bytes | None:
-        with suppress(OSError), (self._path / name).open("rb") as file:
-            file.seek(max(end - _TAIL, 0))
-            return file.read(min(end, _TAIL))
-        return None
-
     def _next_scan(self) -> loader.NamedFile:
         deadline = time.monotonic() + self._timeout
-        before = self._listing()
-        newest = sorted(before, key=lambda inode: before[inode].modified)[-8:]
-        tails = {inode: self._tail(before[inode].name, before[inode].size) for inode in newest}
-
-        def is_new(inode: int, file: _File) -> bool:
-            """A machine may write each scan over the last; a file that merely grew was begun too early."""
-            if (old := before.get(inode)) is None:
-                return True
-            if (file.size, file.modified) == (old.size, old.modified):
-                return False
-            return not (inode in tails and file.size > old.size and self._tail(file.name, old.size) == tails[inode])
-
+        is_new = cache(_Before(self._path, self._listing()).lacks)
         arrived: list[_File] = []
         fault, try_at = CaptureError(faults.NO_SCAN), None
         while time.monotonic() < deadline:
