@@ -76,7 +76,7 @@ def main():
     (writers,) = corpora_in(sys.argv[1] if sys.argv[1:] else HINDI).values()
     for writer in writers:
         questioned = writer.genuine[8:13] + writer.forged[:5]
-        for file in questioned:
+        for _ in questioned:
             timed("SigNet", baseline.run, canvas)
         for grey in (cv2.imread(file, cv2.IMREAD_GRAYSCALE) for file in questioned[:3]):
             timed("LBP maps", three_lbp_maps, grey, grey[::2, ::2].copy())

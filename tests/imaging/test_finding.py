@@ -140,3 +140,8 @@ def test_real_cheques_are_told_apart_and_dropped(specimens, random):
     for _, blank, zone in designs:
         photograph = photographed(signed(blank, zone, specimens[0], random), random)
         assert_found(photograph, specimens[0], 0.7, forms=[form for form, _, _ in designs])
+
+
+def test_an_unregistered_cheque_asks_for_a_zone(specimens, random):
+    for _, blank, zone in real_cheques():
+        assert "--zone" in signature_in(signed(blank, zone, specimens[0], random), Search()).message

@@ -109,7 +109,7 @@ def test_unsteadiness_is_warned_of_and_earns_no_allowance(model, customer, speci
         ("00417", "00417"),
         (" 417\r\n", "417"),
         ("Zoe\u0308", "Zo\u00eb"),
-        ("\u200f۱۲۳", "۱۲۳"),
+        ("\u200f۴۲۳", "۴۲۳"),
         ("../a'; --", "../a'; --"),
     ],
 )

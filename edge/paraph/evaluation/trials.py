@@ -44,7 +44,7 @@ class Protocol:
         counts = f"{self.references}+{self.known_forgeries}" if self.known_forgeries else str(self.references)
         negatives = "other writers" if self.others else "generated negatives"
         learns = self.method.learns_from_negatives and not self.known_forgeries
-        return ", ".join(filter(None, [self.method.name, counts, *options, learns and negatives, self.disturbance]))
+        return ", ".join(filter(None, [self.method.name, counts, *options, negatives * learns, self.disturbance]))
 
 
 class Trial(NamedTuple):

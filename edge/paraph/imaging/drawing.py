@@ -71,6 +71,12 @@ class Drawing:
     def extent(self) -> Floats:
         return extent_of(self.level)
 
+    @property
+    def amount_of_writing(self) -> float:
+        """The length of the line for the signature's size: about 17, and seldom under 10 or over 32."""
+        along, across = self.extent
+        return float(len(self.points) / (along**0.7 * across**0.3))
+
     def to_bytes(self) -> bytes:
         """A two-level PNG."""
         file = io.BytesIO()

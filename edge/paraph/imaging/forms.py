@@ -13,7 +13,8 @@ from PIL import Image
 
 from paraph.arrays import Floats, Pixels
 from paraph.errors import InvalidValueError, ModelError
-from paraph.imaging.ink import darkness_of, resized, square
+from paraph.imaging.dropout import without_printing
+from paraph.imaging.ink import darkness_of, resized
 from paraph.imaging.loader import Source, load
 from paraph.imaging.picture import Bounds, Box, Picture, Zone, projected
 
@@ -32,7 +33,7 @@ class Landmarks(NamedTuple):
     @classmethod
     def of(cls, grey: Pixels, most_pixels: int) -> "Landmarks":
         scale = min(math.sqrt(most_pixels / grey.size), 1.5)
-        finder = cv2.ORB.create(2000, nlevels=6, edgeThreshold=16, fastThreshold=12)
+        finder = cv2.ORB.create(2000, nlevels=8, edgeThreshold=16, fastThreshold=12)
         points, descriptions = (
             finder.detectAndCompute(resized(grey, scale), None) if min(grey.shape) * scale > 64 else ((), None)
         )
@@ -56,13 +57,13 @@ class Form:
         form = cls(name, small.grey, bounds.scaled(1 / factor).grown(0, small.shape))
         if min(form.zone.width, form.zone.height) < 32:
             raise InvalidValueError("The zone is too small to hold a signature: it must be 32 pixels each way.")
-        if len(form.landmarks.places) < 8 * _FEWEST_AGREEING:
+        if len(form.landmarks.places) < 6 * _FEWEST_AGREEING:
             raise InvalidValueError("The form has too little printing to be recognised by: use --zone instead.")
         return form
 
     @cached_property
     def landmarks(self) -> Landmarks:
-        return Landmarks.of(self.blank, _LANDMARK_PIXELS * 2 // 3)  # a form seldom fills a picture
+        return Landmarks.of(self.blank, _LANDMARK_PIXELS // 3)  # a form seldom fills a picture
 
     def to_bytes(self) -> bytes:
         blank = cv2.imencode(".png", self.blank)[1].tobytes()
@@ -82,7 +83,7 @@ class Form:
 def _alignment(form: Form, seen: Landmarks) -> tuple[int, Floats]:
     """How many landmarks agree, and on which homography from the blank to the picture."""
     pairs = cv2.BFMatcher(cv2.NORM_HAMMING).knnMatch(form.landmarks.descriptions, seen.descriptions, k=2)
-    matches = {best.trainIdx: best.queryIdx for best, second in pairs if best.distance < 0.8 * second.distance}
+    matches = {best.trainIdx: best.queryIdx for best, second in pairs if best.distance < 0.85 * second.distance}
     if len(matches) >= _FEWEST_AGREEING:
         printed, found = form.landmarks.places[list(matches.values())], seen.places[list(matches)]
         tolerance = 0.004 * np.ptp(seen.places, axis=0).max()
@@ -118,25 +119,6 @@ def _scaling(factor: float) -> Floats:
     return np.array([[factor, 0, (factor - 1) / 2], [0, factor, (factor - 1) / 2], [0, 0, 1]])
 
 
-def _without_printing(signed: Pixels, blank: Pixels) -> Pixels:
-    """The picture divided by the blank, once that is made as soft and as strong as the picture shows it."""
-    seen = darkness_of(signed).astype(np.float32) / 255
-    fits = []
-    for softness in (0.3, 0.7, 1.1, 1.6, 2.3):
-        printed = darkness_of(cv2.GaussianBlur(blank, (0, 0), softness)).astype(np.float32) / 255
-        some_seen, some_printed = seen[::3, ::3].ravel(), printed[::3, ::3].ravel()
-        marked = some_printed > max(0.04, some_printed.max() / 3)
-        strength = float(np.clip(np.median(some_seen[marked] / some_printed[marked]), 0.4, 2)) if marked.any() else 1
-        fits.append((np.minimum(abs(some_seen - strength * some_printed), 0.15).mean(), strength * printed))
-    printed = np.minimum(min(fits, key=lambda fit: fit[0])[1], 0.95)
-    # At the edges of the printing, the least misalignment leaves a trace.
-    doubt = 0.3 * cv2.morphologyEx(printed, cv2.MORPH_GRADIENT, square(3)) + 0.08 * printed
-    ink = np.clip((seen - printed - doubt) / np.maximum(1 - printed - doubt, 0.25), 0, 1)
-    joined = cv2.morphologyEx(ink, cv2.MORPH_CLOSE, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (7, 7)))
-    ink = np.where(doubt > 0.05, np.minimum(joined, seen), ink)
-    return np.asarray(255 - 255 * ink, np.uint8)
-
-
 def form_boxes(picture: Picture, forms: Sequence[Form]) -> list[Box | None]:
     """The zone of the form that the picture shows, if any, with None where that runs out of the picture."""
     if not forms:
@@ -145,11 +127,18 @@ def form_boxes(picture: Picture, forms: Sequence[Form]) -> list[Box | None]:
     seen = Landmarks.of(overview.grey, _LANDMARK_PIXELS)
     if len(seen.places) < _FEWEST_AGREEING:
         return []
-    (agreeing, homography), form = max(((_alignment(form, seen), form) for form in forms), key=lambda fit: fit[0][0])
-    if agreeing < _FEWEST_AGREEING:
-        return []
-    homography = _scaling(factor) @ _refined(form, Picture(Image.fromarray(overview.grey)), homography)
+    fits = sorted(((*_alignment(form, seen), form) for form in forms), key=lambda fit: -fit[0])
+    grey = Picture(Image.fromarray(overview.grey))
+    # Two editions of a form share their landmarks, and are told apart by which leaves less behind.
+    zones = [
+        _zone(form, picture, _scaling(factor) @ _refined(form, grey, homography))
+        for agreeing, homography, form in fits[:3]
+        if agreeing >= max(_FEWEST_AGREEING, 0.5 * fits[0][0])
+    ]
+    return [min(zones, key=lambda zone: zone[0])[1]] if zones else []
 
+
+def _zone(form: Form, picture: Picture, homography: Floats) -> tuple[float, Box | None]:
     region = form.zone.grown(round(_OVERRUN * form.zone.height), form.blank.shape)
     ends = projected(np.array([region[:2], (region.right, region.top)]), homography)
     scale = min(math.dist(*ends) / region.width, math.sqrt(_ZONE_PIXELS / (region.width * region.height)))
@@ -157,6 +146,6 @@ def form_boxes(picture: Picture, forms: Sequence[Form]) -> list[Box | None]:
     onto_blank = np.array([[1, 0, region.left], [0, 1, region.top], [0, 0, 1]]) @ _scaling(1 / scale)
     flat = picture.straightened(homography @ onto_blank, blank.shape[::-1])
     if flat is None:
-        return [None]
-    dropped = Picture(Image.fromarray(_without_printing(flat.grey, blank)))
-    return [Box(dropped, form.zone.within(region).scaled(scale))]
+        return math.inf, None
+    misfit, dropped = without_printing(flat.grey, blank)
+    return misfit, Box(Picture(Image.fromarray(dropped)), form.zone.within(region).scaled(scale))

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Protocol, TypeAlias
+from typing import IO, Any, Protocol, TypeAlias, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -55,7 +55,7 @@ class NamedFile:
     data: bytes
 
 
-Source: TypeAlias = str | os.PathLike[str] | bytes | bytearray | memoryview | NamedFile | NDArray[Any]
+Source: TypeAlias = str | os.PathLike[str] | bytes | bytearray | memoryview | NamedFile | IO[bytes] | NDArray[Any]
 
 
 class Document(Protocol):
@@ -160,23 +160,31 @@ def _opened(source: Source, name: str) -> Iterator[Document]:
 def _document(source: object) -> Document:
     if isinstance(source, np.ndarray):
         return _Raster(_image_of(source))
-    if not isinstance(source, bytes | bytearray | memoryview):
+    file: Any = io.BytesIO(source) if isinstance(source, bytes | bytearray | memoryview) else source
+    if not isinstance(file, io.IOBase):
         raise UnreadableImageError(f"it is a {type(source).__name__}, not a path, bytes or a numpy array")
-    _check_length(len(source))
-    data = bytes(source)
-    if not data:
+    return _document_in(cast(IO[bytes], file))
+
+
+def _document_in(file: IO[bytes]) -> Document:
+    """From an open file, an uncompressed scan is decoded without a second copy of it in memory."""
+    _check_length(file.seek(0, os.SEEK_END))
+    file.seek(0)
+    head = file.read(1024)
+    file.seek(0)
+    if not head:
         raise UnreadableImageError("the file is empty")
-    if data[:1024].lstrip().startswith(b"%PDF-"):
+    if head.lstrip().startswith(b"%PDF-"):
         from paraph.imaging.pdf import Pdf
 
-        return Pdf(data)
-    if data[4:11] in _HEIF_BRANDS:
+        return Pdf(file.read())
+    if head[4:11] in _HEIF_BRANDS:
         try:
             from pillow_heif import HeifImageFile
         except ImportError:
             raise MissingExtraError("Reading a HEIC picture", "heic") from None
-        return _Raster(HeifImageFile(io.BytesIO(data)))
-    return _Raster(Image.open(io.BytesIO(data), formats=_FORMATS))
+        return _Raster(HeifImageFile(file))
+    return _Raster(Image.open(file, formats=_FORMATS))
 
 
 def _image_of(array: NDArray[Any]) -> Image.Image:

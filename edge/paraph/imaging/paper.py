@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from paraph.arrays import Mask, Pixels
-from paraph.imaging.ink import above, histogram, quantile, sparse, square, widest_stroke
+from paraph.imaging.ink import FAINTEST_INK, above, histogram, quantile, sparse, square, widest_stroke
 
 _CLEAR_CONTRAST = 40
 
@@ -37,22 +37,30 @@ def without_grain(grey: Pixels) -> Pixels:
     return cv2.medianBlur(grey, 3) if jumps < 0.25 else cv2.GaussianBlur(cv2.medianBlur(grey, 3), (0, 0), 1.2)
 
 
+def _all_but_the_largest(regions: Mask) -> Mask:
+    outlines = cv2.findContours(regions, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
+    if not outlines:
+        return np.zeros_like(regions)
+    return cv2.fillConvexPoly(np.ones_like(regions), cv2.convexHull(max(outlines, key=cv2.contourArea)), 0)
+
+
 def table_in(paper: Pixels, darkness: Pixels) -> Mask | None:
-    """Where the table shows round the sheet. A shadow on the sheet is not table: it is as smooth as the rest."""
+    """Where a table shows round the sheet: rough, or else darker all round a sharp edge, as no shadow is."""
     dimmest, brightest, _, _ = cv2.minMaxLoc(paper)
     if brightest - dimmest < _CLEAR_CONTRAST:
         return None
-    bright = cv2.threshold(paper, 0, 1, cv2.THRESH_BINARY | cv2.THRESH_OTSU)[1]
-    outline = max(cv2.findContours(bright, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0], key=cv2.contourArea)
-    sheet = cv2.fillConvexPoly(np.zeros_like(paper), cv2.convexHull(outline), 1)
-    table = np.asarray(1 - sheet, np.uint8)
-    edge = cv2.morphologyEx(sheet, cv2.MORPH_GRADIENT, square(3))
-    if not edge.any():
-        return None
-    coarse = sparse(darkness)
-    grain_on, grain_off = (quantile(histogram(coarse, part), 0.7) for part in (sheet, table))
-    sharp = quantile(histogram(cv2.morphologyEx(paper, cv2.MORPH_GRADIENT, square(3)), edge), 0.3) > _CLEAR_CONTRAST / 2
-    surrounded = np.concatenate([table[0], table[-1], table[:, 0], table[:, -1]]).mean() > 0.7
-    if not (sharp and (surrounded or grain_off > 3 * grain_on + 6)):
+    rough = cv2.dilate(above(cv2.blur(above(sparse(darkness), FAINTEST_INK) * 255, (11, 11)), 25), square(7))
+    table = _all_but_the_largest(1 - rough)
+    if _share_of_frame(table & rough) < 0.45 or min(paper.shape) < 120:  # a tight crop is rough with writing
+        table = _all_but_the_largest(cv2.threshold(paper, 0, 1, cv2.THRESH_BINARY | cv2.THRESH_OTSU)[1])
+        edge = cv2.morphologyEx(table, cv2.MORPH_GRADIENT, square(3))
+        step = quantile(histogram(cv2.morphologyEx(paper, cv2.MORPH_GRADIENT, square(3)), edge), 0.3)
+        if step < _CLEAR_CONTRAST / 2 or _share_of_frame(table) < 0.7:
+            return None
+    if table.mean() > 0.95:  # a white field on a tinted form
         return None
     return cv2.resize(cv2.dilate(table, square(5)), darkness.shape[::-1], interpolation=cv2.INTER_NEAREST)
+
+
+def _share_of_frame(mask: Mask) -> float:
+    return float(np.concatenate([mask[0], mask[-1], mask[:, 0], mask[:, -1]]).mean())

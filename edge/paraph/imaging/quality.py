@@ -13,7 +13,8 @@ from paraph.reasons import Reason
 
 _DOT, _SMALLEST = 28, 64  # pixels along the longer side
 _WIDEST_PEN = 22  # pixels at the standard size
-_LEAST_SHARPNESS = 0.46
+_LEAST_SHARPNESS = 0.43
+_MOST_WRITING = 48  # more is a patterned page, all joined up
 _BURNT_OUT = 251
 
 
@@ -77,4 +78,6 @@ def fault_of(signature: Signature, paper: Pixels, darkness: Pixels, floor: float
     blurred, smudge = sharpness_of(signature) < _LEAST_SHARPNESS, _is_smudge(signature)
     if blurred and not (smudge and size < 2 * _SMALLEST):
         return reasons.BLURRED
-    return reasons.SMUDGE if smudge else None
+    if smudge:
+        return reasons.SMUDGE
+    return reasons.ZONE_NEEDED if signature.drawing.amount_of_writing > _MOST_WRITING else None

@@ -149,6 +149,6 @@ def rules_across(darkness: Pixels, floor: float, core: tuple[int, int] | None = 
             np.count_nonzero(ink[:, part]) for part in (slice(line.columns[0]), slice(line.columns[-1], None))
         )
         outruns_writing = left + right < 0.01 * np.count_nonzero(ink)
-        return edges_a_box or company + line.machine_made + long + (line.machine_made and outruns_writing) >= 2
+        return edges_a_box or company + sum([line.machine_made, long, line.machine_made and bool(outruns_writing)]) >= 2
 
     return sorted(filter(is_printed, lines), key=lambda rule: rule.middle.mean())

@@ -49,7 +49,7 @@ class Signature:
 
     def to_png(self) -> bytes:
         """Dark ink on white, without loss: what a store keeps so that a model can be made again."""
-        return cv2.imencode(".png", ~self.ink, [cv2.IMWRITE_PNG_COMPRESSION, 6])[1].tobytes()
+        return cv2.imencode(".png", ~self.ink)[1].tobytes()
 
     @classmethod
     def from_png(cls, data: bytes, name: str = "The signature") -> "Signature":

@@ -64,8 +64,11 @@ def writing_in(darkness: Pixels, floor: float, core: Bounds | None = None) -> Wr
 
     total = inks[marks].sum()
     solid = np.flatnonzero(marks & (inks >= _SPECK * total))
-    if inks[solid].sum() < 0.7 * total:  # print: many marks, each as slight as a speck
-        return reasons.ZONE_NEEDED if np.count_nonzero(marks & (sizes > 3)) > _MOST_MARKS else reasons.NO_SIGNATURE
+    letters = np.count_nonzero(marks & (sizes > 3))
+    if letters > 2 * _MOST_MARKS:
+        return reasons.ZONE_NEEDED
+    if inks[solid].sum() < 0.7 * total:  # many marks, each as slight as a speck
+        return reasons.ZONE_NEEDED if letters > _MOST_MARKS else reasons.NO_SIGNATURE
     chosen = solid[_gathered(boxes[solid], inks[solid])]
     own = inks[chosen].sum()
     if not core and inks[solid].sum() - own > _MOST_STRAY_INK * own:

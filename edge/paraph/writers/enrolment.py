@@ -1,5 +1,6 @@
 """From specimens to a writer model, with the checks that keep a bad specimen out."""
 
+import io
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -73,7 +74,7 @@ def _listed(images: Any) -> Iterable[Any]:
         return images if images.ndim > 2 and images.shape[-1] > 4 else [images]
     return (
         [images]
-        if isinstance(images, str | bytes | bytearray | memoryview) or not isinstance(images, Iterable)
+        if isinstance(images, str | bytes | bytearray | memoryview | io.IOBase) or not isinstance(images, Iterable)
         else images
     )
 

@@ -93,7 +93,7 @@ def _weighted(groups: Sequence[Floats]) -> tuple[Floats, Floats]:
 
 
 def _by_corpus(samples: Sequence[Sample], rows_of: Callable[[Sample], Floats]) -> tuple[Floats, Floats]:
-    corpora = defaultdict(list)
+    corpora: dict[str, list[Floats]] = defaultdict(list)
     for sample in samples:
         corpora[sample.corpus].extend(rows_of(sample))
     return _weighted([np.array(rows) for rows in corpora.values()])
@@ -117,7 +117,7 @@ def _alpha(samples: Sequence[Sample]) -> float:
     """As in the paper: where false rejects equal false accepts."""
     genuine, skilled = (_by_corpus(samples, lambda it, kind=kind: it.deviations[kind]) for kind in KINDS[:2])  # type: ignore[misc]
     alphas = np.arange(0, 30, 0.02)[:, None]
-    gaps = (genuine[0] > alphas) @ genuine[1] - (skilled[0] <= alphas) @ skilled[1]
+    gaps: Floats = (genuine[0] > alphas) @ genuine[1] - (skilled[0] <= alphas) @ skilled[1]
     return round(float(alphas[abs(gaps).argmin(), 0]), 2)
 
 
@@ -202,7 +202,7 @@ def calibrate(
     results = list(progress(evaluated(corpora, list(tables), _DRAWS, seed, workers), len(jobs), "Fitting bands"))
     calibration["bands"] = defaultdict(dict)
     for protocol, table in tables.items():
-        trials = defaultdict(list)
+        trials: dict[str, list[Trial]] = defaultdict(list)
         for result in results:
             trials[result.writer.corpus] += result.trials[protocol]
         if any(len(pooled(own, "skilled")) for own in trials.values()):

@@ -15,7 +15,7 @@ _TINY = 1e-5  # keeps the logarithm of an exact copy's distance finite
 def build_of(drawing: Drawing) -> Floats:
     """Logarithms of the width for the height, and of the length of line for the size."""
     along, across = drawing.extent
-    return np.log([along / across, len(drawing.points) / (along**0.7 * across**0.3)])
+    return np.log([along / across, drawing.amount_of_writing])
 
 
 def _distances(forward: Floats, backward: Floats, steadiness: Floats) -> Floats:
