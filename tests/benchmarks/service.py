@@ -86,8 +86,8 @@ def timed(work, *arguments):
     return 1000 * (time.perf_counter() - start), result
 
 
-def kilobytes(pid, name):
-    return int(Path(f"/proc/{pid}/status").read_text().partition(f"{name}:")[2].split()[0])
+def megabytes(pid, name):
+    return 1.024e-3 * int(Path(f"/proc/{pid}/status").read_text().partition(f"{name}:")[2].split()[0])
 
 
 def latency(home):
@@ -122,8 +122,8 @@ def latency(home):
                 decisions[reply["decision"]] += 1
             served, library, committed = np.median(rows, axis=0)
             print(
-                f"{name}, {writers} writers: HTTP {served:.1f} ms; library {library:.1f} ms + commit {committed:.2f} ms;"
-                f" ratio {served / (library + committed):.2f}  {dict(decisions)}"
+                f"{name}, {writers} writers: HTTP {served:.1f} ms; library {library:.1f} ms"
+                f" + commit {committed:.2f} ms; ratio {served / (library + committed):.2f}  {dict(decisions)}"
             )
 
 
@@ -131,12 +131,7 @@ def start(home):
     enrol(home, 1)
     image, rows = encoded(Writer(0).sign(99)), []
     for _ in range(9):
-        script = f"import {LIBRARIES}; import os; os._exit(0)"
-        imports, _ = timed(
-            lambda: subprocess.run(
-                [sys.executable, "-c", script], env=os.environ | {"ORT_DISABLE_TELEMETRY": "1"}, check=True
-            )
-        )
+        imports, _ = timed(subprocess.check_call, [sys.executable, "-c", f"import os, {LIBRARIES}; os._exit(0)"])
         began = time.perf_counter()
         with serving(home) as (_, address), closing(Client(address)) as client:
             client.request("GET", "/healthz")
@@ -167,24 +162,22 @@ def memory(home):
                     listed = " ".join(path.read_text() for path in Path(f"/proc/{pid}/task").glob("*/children"))
                     # Between fork and exec, a child still shows its parent's memory.
                     others = [it for it in listed.split() if Path(f"/proc/{it}/comm").read_text() != "paraph\n"]
-                    children.append(sum(kilobytes(child, "VmHWM") for child in others))
+                    children.append(sum(megabytes(child, "VmHWM") for child in others))
 
         def send(number):
             with closing(Client(address)) as client:
                 images = [None] * 10 if number == 4 else (scans[number:] + scans[:number]) * 2
                 return Counter(client.verify(seed, image)["decision"] for seed, image in enumerate(images))
 
-        idle = kilobytes(pid, "VmRSS")
+        idle = megabytes(pid, "VmRSS")
         with ThreadPoolExecutor(6) as pool:
             pool.submit(watch)
             try:
                 decisions = sum(pool.map(send, range(5)), Counter())
             finally:
                 done.set()
-        own, child = kilobytes(pid, "VmHWM") * 1.024e-3, max(children) * 1.024e-3
-    print(
-        f"{dict(decisions)}; idle {idle * 1.024e-3:.0f} MB; peak {own:.0f} + children {child:.0f} = {own + child:.0f} MB"
-    )
+        own, child = megabytes(pid, "VmHWM"), max(children)
+    print(f"{dict(decisions)}; idle {idle:.0f} MB; peak {own:.0f} + children {child:.0f} = {own + child:.0f} MB")
 
 
 def soak(home, count=20_000):
@@ -208,7 +201,7 @@ def soak(home, count=20_000):
                     if number % (count // 10) == count // 10 - 10:
                         files = len(list(Path(f"/proc/{pid}/fd").iterdir()))
                         print(
-                            f"{number + 10:6}: {kilobytes(pid, 'VmRSS') * 1.024e-3:.1f} MB, {files} open files",
+                            f"{number + 10:6}: {megabytes(pid, 'VmRSS'):.1f} MB, {files} open files",
                             flush=True,
                         )
             return replies

@@ -147,11 +147,12 @@ def test_other_computers_get_nothing_without_tls_and_a_token(service, certificat
     with closing(outside), running(service, 0) as address:
         for path in ("/", "/status", "/healthz", "/metrics", "/preview.jpg"):
             assert ask(outside, path, named)[0] == 401
-        assert ask(outside, "/api/v1/verify", named, files.genuine)[0] == 401
+        assert ask(outside, "/api/v1/verify", named | {"Content-Length": "9999999"})[0] == 401  # before any body
         assert ask(outside, "/", token | {"Host": "localhost"})[0] == 400
         assert json.loads(ask(outside, "/api/v1/verify", named | token, files.genuine)[1])["decision"] == "accept"
         browsing = named | {"Authorization": basic, "Origin": f"https://counter.example:{port}"}
         assert ask(outside, "/", browsing, files.stranger)[0] == 200
+        assert ask(outside, "/", named)[0] == 401  # on a connection that had shown a token
         with local(f"http://127.0.0.1:{port}") as plain, pytest.raises(OSError):
             ask(plain, "/", named | token)
         with local(address) as own:

@@ -11,7 +11,7 @@ from paraph.errors import ParaphError
 from paraph.protocol.records import DamagedRecordError, Link, Record, breaks_in, digest
 
 DAY = 24 * 3600
-_RETRY_DAYS = 7
+_RETRY_DAYS = 7  # no longer than the least that records may be kept
 
 
 class UnknownRecordError(ParaphError, LookupError):
@@ -50,24 +50,35 @@ class AuditTrail:
                 )
         return record
 
-    def _select(self, clause: str, *values: object) -> Iterator[Record]:
+    def _select(self, clause: str, *values: object) -> list[Record]:
         with self._database.reading() as connection:
-            for (body,) in connection.execute(f"SELECT CAST(body AS BLOB) FROM records {clause}", values):
-                yield Record.from_bytes(body)
+            rows = connection.execute(f"SELECT CAST(body AS BLOB) FROM records {clause}", values).fetchall()
+        return [Record.from_bytes(body) for (body,) in rows]
 
     def records(self, *, writer: str | None = None, newest_first: bool = False) -> Iterator[Record]:
-        order = "DESC" if newest_first else "ASC"
-        return self._select(f"WHERE ?1 IS NULL OR writer = ?1 ORDER BY sequence {order}", writer)
+        """In batches: a reader that lingers, as at a pager, would keep the journal from being emptied."""
+        beyond, order, place = ("<", "DESC", 2**62) if newest_first else (">", "ASC", 0)
+        query = f"""
+            SELECT sequence, CAST(body AS BLOB) FROM records
+            WHERE sequence {beyond} ?1 AND (?2 IS NULL OR writer = ?2) ORDER BY sequence {order} LIMIT 500
+        """
+        while True:
+            with self._database.reading() as connection:
+                rows = connection.execute(query, (place, writer)).fetchall()
+            if not rows:
+                return
+            place = rows[-1]["sequence"]
+            yield from (Record.from_bytes(body) for _, body in rows)
 
     def record(self, record_id: str) -> Record:
-        found = list(self._select("WHERE id = ?", record_id))
+        found = self._select("WHERE id = ?", record_id)
         if not found:
             raise UnknownRecordError(record_id)
         return found[0]
 
     def sequel(self, kind: str, record: Record) -> Record | None:
         """The "resolution" or "offer" that followed a verification. There is at most one of each."""
-        return next(iter(list(self._select("WHERE concerns = ?", f"{kind} {record.id}"))), None)
+        return next(iter(self._select("WHERE concerns = ?", f"{kind} {record.id}")), None)
 
     def open_reviews(self, days: float, most: int) -> list[Record]:
         """The newest first."""
@@ -75,7 +86,7 @@ class AuditTrail:
             r WHERE time > ? AND decision = 'review'
             AND NOT EXISTS (SELECT 1 FROM records WHERE concerns = 'resolution ' || r.id) ORDER BY time DESC LIMIT ?
         """
-        return list(self._select(clause, self._clock.now() - days * DAY, most))
+        return self._select(clause, self._clock.now() - days * DAY, most)
 
     def verdicts_since(self, start: float) -> Iterator[tuple[float, str, float]]:
         """The time, decision and milliseconds of each verification."""
@@ -121,18 +132,19 @@ class AuditTrail:
             expired = connection.execute(f"DELETE {past}", (now, kept))
             connection.execute("DELETE FROM retries WHERE abs(? - time) > ?", (now, _RETRY_DAYS * DAY))
             # Only from the start of the chain, so that what is left can still be checked.
-            clause = """
-                WHERE sequence < coalesce(
+            query = """
+                SELECT sequence, CAST(body AS BLOB) FROM records WHERE sequence < coalesce(
                     (SELECT sequence FROM records WHERE sequence <= (SELECT uploaded FROM chain) AND +time > ?
                      ORDER BY sequence LIMIT 1),
                     (SELECT uploaded + 1 FROM chain))
-                ORDER BY sequence DESC
+                ORDER BY sequence DESC LIMIT 1
             """
-            for last in list(self._select(f"{clause} LIMIT 1", now - record_days * DAY)):
-                connection.execute("DELETE FROM records WHERE sequence <= ?", (last.sequence,))
-                connection.execute("UPDATE chain SET pruned_sequence = ?, pruned_hash = ?", (last.sequence, last.hash))
-        if expired.rowcount:
-            self._database.scrub()
+            for last, body in connection.execute(query, (now - record_days * DAY,)).fetchall():
+                connection.execute("DELETE FROM records WHERE sequence <= ?", (last,))
+                connection.execute("UPDATE chain SET pruned_sequence = ?, pruned_hash = ?", (last, digest(body)))
+        if expired.rowcount:  # out of the file itself, but without making a check wait as `scrub` could
+            with self._database.reading() as connection:
+                connection.execute("PRAGMA wal_checkpoint(PASSIVE)")
 
     def check(self) -> tuple[Link, list[str]]:
         """The end of the chain, and a sentence for each fault in it or in its pictures."""

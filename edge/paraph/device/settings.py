@@ -44,7 +44,7 @@ class ServiceSettings:
 @dataclass(frozen=True)
 class AuditSettings:
     picture_days: int = setting(90, "How long the pictures of checked signatures are kept.", within=(1, 36500))
-    record_days: int = setting(400, "How long records are kept. Those not uploaded are kept always.", within=(1, 36500))
+    record_days: int = setting(400, "How long records are kept. Those not uploaded are kept always.", within=(7, 36500))
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,8 @@
 
 import secrets
 
+from werkzeug.datastructures import Authorization
+
 from paraph.device.database import Database
 from paraph.errors import InvalidValueError
 from paraph.protocol.records import digest
@@ -30,7 +32,10 @@ class Tokens:
         with self._database.reading() as connection:
             return [name for (name,) in connection.execute("SELECT name FROM tokens ORDER BY name")]
 
-    def holder(self, token: str) -> str | None:
+    def shown_in(self, header: str) -> str | None:
+        """The name of the token in an Authorization header, as a bearer token or as a password."""
+        shown = Authorization.from_header(header) if header.isascii() else None
+        token = (shown and (shown.token or shown.password)) or ""
         hashed = digest(token.encode(errors="replace"))
         with self._database.reading() as connection:
             row = connection.execute("SELECT name FROM tokens WHERE hash = ?", (hashed,)).fetchone()

@@ -61,10 +61,8 @@ def _in_full(record: Record) -> dict[str, Any]:
 
 @routes.post("/verify")
 def verify() -> dict[str, Any]:
-    given = request.values
-    with service().checks.recording_errors(
-        Request(given.get("writer", ""), "api", reference=given.get("reference", ""))
-    ):
+    unread = Request(request.values.get("writer", ""), "api", reference=request.values.get("reference", ""))
+    with service().counting_errors(), service().checks.recording_errors(unread):
         asked = _asked()
     record, reasons, _ = service().check(asked, next(iter(forms.uploads()), None))
     if g.token:

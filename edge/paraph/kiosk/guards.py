@@ -41,9 +41,7 @@ class Allowance:
 
 
 def no_token() -> Unauthorized:
-    # Basic makes a browser ask, and the token is then the password.
-    scheme = "bearer" if request.path.startswith("/api/") else "basic"
-    challenge = WWWAuthenticate(scheme, {"realm": "Paraph token"})
+    challenge = WWWAuthenticate("bearer", {"realm": "Paraph token"})
     return Unauthorized("That needs a valid token: see paraph token add.", www_authenticate=challenge)
 
 
@@ -69,8 +67,7 @@ def guard(per_second: int, outside: Outside | None) -> Callable[[], None]:
             allowances[remote].spend()
         g.token = None
         if remote or "Authorization" in request.headers:
-            shown = request.authorization
-            g.token = shown and Tokens(service().box.database).holder(shown.token or shown.password or "")
+            g.token = Tokens(service().box.database).shown_in(request.headers.get("Authorization", ""))
             if not g.token:
                 raise no_token()
 

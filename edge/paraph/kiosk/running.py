@@ -95,12 +95,12 @@ def _open_to_others(box: Box, inner_port: int) -> Iterator[Outside]:
         raise SettingsError(f'service.listen must be "HOST:PORT", not {settings.listen!r}.')
     if not (settings.certificate and settings.key):
         raise SettingsError("Answering other computers needs TLS: set certificate and key under [service].")
-    if not Tokens(box.database).names():
+    if not (tokens := Tokens(box.database)).names():
         raise SettingsError("Answering other computers needs a credential: make one with paraph token add NAME.")
     certificate = box.home / settings.certificate
     context = tls.context_for(certificate, box.home / settings.key)
     outside = Outside(inner_port, tls.names_in(certificate))
-    with _listening(host.strip("[]"), int(port)) as listener, tls.relaying(listener, context, inner_port):
+    with _listening(host.strip("[]"), int(port)) as listener, tls.relaying(listener, context, inner_port, tokens):
         yield outside
 
 

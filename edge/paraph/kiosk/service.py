@@ -1,9 +1,9 @@
 """What the pages and the HTTP interface work on: the box, its camera, and the one thread that handles pictures."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from typing import TypeVar
 
 from flask import current_app
@@ -14,7 +14,7 @@ from paraph.device.box import Box
 from paraph.device.counter.checks import Checks, Outcome, Request, Upload
 from paraph.device.health import Health, health_of
 from paraph.device.sync.state import Fault
-from paraph.errors import ParaphError, StoreError
+from paraph.errors import StoreError
 from paraph.kiosk.metrics import Metrics
 from paraph.kiosk.sessions import Sessions
 
@@ -32,7 +32,7 @@ class Service:
         self.metrics = Metrics()
         self.wake_sync: Callable[[], None] = lambda: None
         self._store_fault: Fault | None = None
-        # One picture at a time bounds memory. One thread, not a lock: malloc keeps freed memory for each thread.
+        # One picture at a time bounds memory, and the queue serves callers in the order they came.
         self._worker = ThreadPoolExecutor(1, "pictures")
         self._busy_since: float | None = None
 
@@ -59,15 +59,20 @@ class Service:
             raise CaptureError(NOT_SET_UP)
         return self.source.capture()
 
-    def check(self, request: Request, upload: Upload | None) -> Outcome:
-        """With no upload, captures."""
+    @contextmanager
+    def counting_errors(self) -> Iterator[None]:
         try:
-            outcome = self.checks.check(request, upload or self.capture)
-        except ParaphError as error:
+            yield
+        except Exception as error:
             self.metrics.count("error")
             if isinstance(error, StoreError):
                 self._note(error)
             raise
+
+    def check(self, request: Request, upload: Upload | None) -> Outcome:
+        """With no upload, captures."""
+        with self.counting_errors():
+            outcome = self.checks.check(request, upload or self.capture)
         if outcome.verdict:
             self._store_fault = None
             self.metrics.count(outcome.record.decision, outcome.record.milliseconds)

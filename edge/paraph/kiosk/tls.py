@@ -1,6 +1,7 @@
 """TLS for other computers. Waitress has none, so this stands in front and relays to a loopback port."""
 
 import asyncio
+import re
 import socket
 import ssl
 import threading
@@ -10,10 +11,15 @@ from pathlib import Path
 
 from cryptography import x509
 
+from paraph.device.tokens import Tokens
 from paraph.errors import SettingsError
 
 _MOST_CONNECTIONS = 32  # well under waitress's limit, so that the counter's own page always gets in
-_HANDSHAKE_SECONDS = 10
+_PATIENCE = 10  # seconds
+_REFUSAL = (  # Basic makes a browser ask, and the token is then the password
+    b'HTTP/1.1 401 Unauthorized\r\nWWW-Authenticate: Basic realm="Paraph token"\r\n'
+    b"Content-Length: 0\r\nConnection: close\r\n\r\n"
+)
 
 
 def context_for(certificate: Path, key: Path) -> ssl.SSLContext:
@@ -36,6 +42,11 @@ def names_in(certificate: Path) -> Callable[[str], bool]:
     return lambda host: host in names or f"*.{host.partition('.')[2]}" in names
 
 
+def _authorization(head: bytes) -> str:
+    found = re.search(rb"(?im)^authorization:(.*)$", head)
+    return found[1].decode("latin-1").strip() if found else ""
+
+
 async def _pump(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
     try:
         with suppress(OSError):
@@ -47,17 +58,23 @@ async def _pump(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> N
 
 
 @contextmanager
-def relaying(listener: socket.socket, context: ssl.SSLContext, inner_port: int) -> Iterator[None]:
+def relaying(listener: socket.socket, context: ssl.SSLContext, inner_port: int, tokens: Tokens) -> Iterator[None]:
     clients: set[asyncio.StreamWriter] = set()
     loop, ending = asyncio.new_event_loop(), asyncio.Event()
 
     async def relay(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         clients.add(writer)
         try:
-            with suppress(OSError, asyncio.CancelledError):
+            with suppress(OSError, EOFError, asyncio.LimitOverrunError, asyncio.CancelledError):
                 if len(clients) <= _MOST_CONNECTIONS:
-                    await writer.start_tls(context, ssl_handshake_timeout=_HANDSHAKE_SECONDS)
+                    await writer.start_tls(context, ssl_handshake_timeout=_PATIENCE)
+                    head = await asyncio.wait_for(reader.readuntil(b"\r\n\r\n"), _PATIENCE)
+                    # Waitress would spool a stranger's whole upload before the app could refuse it.
+                    if not tokens.shown_in(_authorization(head)):
+                        writer.write(_REFUSAL)
+                        return
                     inner_reader, inner_writer = await asyncio.open_connection("127.0.0.1", inner_port)
+                    inner_writer.write(head)
                     await asyncio.gather(_pump(reader, inner_writer), _pump(inner_reader, writer))
         finally:
             clients.remove(writer)
