@@ -5,7 +5,7 @@ import time
 from collections import defaultdict
 from collections.abc import Sequence
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, Select, case, func, select
 
 from paraph.choices import RISK_LEVELS
 from paraph.protocol.errors import SyncError
@@ -43,6 +43,22 @@ from paraph.server.tables import (
 # A box holds its store's write lock for the length of a page, and a verdict may have to wait for that.
 PAGE_BYTES = 2 * 2**20
 _PAGE_ITEMS = 160
+_SIZE = case(
+    *(
+        (
+            shares.c.present & (shares.c.kind == kind),
+            select(func.sum(func.length(data))).where(key == shares.c.key).scalar_subquery(),
+        )
+        for kind, key, data in ((ACCOUNT, signers.c.account, signers.c.model), (FORM, forms.c.name, forms.c.form))
+    )
+)
+_SIGNERS = select(
+    signers.c.account,
+    *(
+        signers.c.suspended | accounts.c.suspended if name == "suspended" else signers.c[name]
+        for name in Signer._fields
+    ),
+).where(accounts.c.id == signers.c.account)
 
 
 def page_for(server: Server, device: Row, poll: Poll, answers: bytes) -> Page:
@@ -82,51 +98,53 @@ def _filled(db: Connection, page: Page, audiences: Sequence[str]) -> Page:
     position = page.position
     if position.cursor == position.head:
         return page
-    news = (
-        select(shares.c.revision, shares.c.kind, shares.c.key, shares.c.present)
-        .where(shares.c.revision > position.cursor, shares.c.audience.in_(audiences))
-        .where(shares.c.present | (shares.c.revision > position.since))
-        .order_by(shares.c.revision)
+    news = (shares.c.revision > position.cursor) & shares.c.audience.in_(audiences)
+    wanted = news & (shares.c.present | (shares.c.revision > position.since))
+    query = select(shares.c.revision, shares.c.kind, shares.c.key, shares.c.present, _SIZE).where(wanted)
+    limit = _PAGE_ITEMS + len(audiences)
+    rows = db.execute(query.order_by(shares.c.revision).limit(limit)).all()
+    last = _last_that_fits(rows, cut_short=len(rows) == limit)
+    more = last is not None
+    position = position._replace(cursor=last or position.head, since=position.since if more else 0)
+
+    def keys(kind: str) -> Select[str]:
+        return select(shares.c.key).where(
+            news, shares.c.revision <= position.cursor, shares.c.present, shares.c.kind == kind
+        )
+
+    taken = [(kind, key, present) for revision, kind, key, present, _ in rows if revision <= position.cursor]
+    held = {(kind, key) for kind, key, present in taken if present}
+    kinds = {kind for kind, _ in held}
+    pins = (
+        db.execute(select(users.c.name, users.c.pin_hash).where(users.c.name.in_(keys(CLERK)))).all()
+        if CLERK in kinds
+        else []
     )
-    rows = db.execute(news.limit(_PAGE_ITEMS + len(audiences))).all()
-    # An item has a row for each group, all at one revision. The limit may have cut the last item's rows short.
-    cut = len(rows) == _PAGE_ITEMS + len(audiences)
-    taken = _within_size(db, [row for row in rows if not cut or row.revision != rows[-1].revision])
-    present = {(row.kind, row.key) for row in taken if row.present}
-    keys = {kind: [key for of, key in present if of == kind] for kind in (ACCOUNT, CLERK, FORM)}
-    pins = db.execute(select(users.c.name, users.c.pin_hash).where(users.c.name.in_(keys[CLERK]))).all()
-    gone = sorted({(row.kind, row.key) for row in taken} - present | {(CLERK, name) for name, pin in pins if not pin})
-    erased = erased_among(db, [key for _, key in gone])
-    more = len(taken) < len(rows)
+    shared = db.execute(select(forms).where(forms.c.name.in_(keys(FORM)))).all() if FORM in kinds else []
+    gone = sorted({(kind, key) for kind, key, _ in taken} - held | {(CLERK, name) for name, pin in pins if not pin})
+    erased = erased_among(db, [key for _, key in gone]) if gone else set()
     return page._replace(
-        position=position._replace(cursor=taken[-1].revision if more else position.head, since=position.since * more),
+        position=position,
         more=more,
-        accounts=_accounts(db, keys[ACCOUNT]),
+        accounts=_accounts(db, keys(ACCOUNT)) if ACCOUNT in kinds else [],
         clerks=[Clerk(name, pin) for name, pin in pins if pin],
-        forms=[SharedForm(*row) for row in db.execute(select(forms).where(forms.c.name.in_(keys[FORM])))],
+        forms=[SharedForm(*row) for row in shared],
         removals=[Removal(kind, key, kind == ACCOUNT and key in erased) for kind, key in gone],
     )
 
 
-def _within_size(db: Connection, rows: Sequence[Row]) -> Sequence[Row]:
-    """The first rows, up to and with the item that fills the page."""
-    sizes: dict[tuple[str, str], int] = {}
-    for kind, key, data in ((ACCOUNT, signers.c.account, signers.c.model), (FORM, forms.c.name, forms.c.form)):
-        if wanted := [row.key for row in rows if row.kind == kind and row.present]:
-            lengths = select(key, func.sum(func.length(data))).where(key.in_(wanted)).group_by(key)
-            sizes |= {(kind, name): size for name, size in db.execute(lengths)}
-    total = 0
-    for row in rows:
-        if (total := total + sizes.pop((row.kind, row.key), 0)) >= PAGE_BYTES:
-            return [taken for taken in rows if taken.revision <= row.revision]
-    return rows
+def _last_that_fits(rows: Sequence[Row], *, cut_short: bool) -> int | None:
+    """The revision at which the page ends, if not at the newest. An item has a row for each group, at one revision."""
+    sizes = {revision: size or 0 for revision, *_, size in rows}
+    in_order, total = list(sizes), 0
+    for revision in in_order[:-1]:  # the limit may have cut the last item's rows short
+        if (total := total + sizes[revision]) >= PAGE_BYTES:
+            return int(revision)
+    return in_order[-2] if cut_short else None
 
 
-def _accounts(db: Connection, ids: Sequence[str]) -> list[Account]:
-    suspended = signers.c.suspended | accounts.c.suspended
-    columns = (suspended if name == "suspended" else signers.c[name] for name in Signer._fields)
-    query = select(accounts.c.id, *columns).where(accounts.c.id == signers.c.account, signers.c.account.in_(ids))
+def _accounts(db: Connection, ids: Select[str]) -> list[Account]:
     found = defaultdict(list)
-    for account, *signer in db.execute(query).all():
+    for account, *signer in db.execute(_SIGNERS.where(signers.c.account.in_(ids))).all():
         found[account].append(Signer(*signer))
     return [Account(*item) for item in sorted(found.items())]

@@ -33,8 +33,8 @@ groups = Table("groups", metadata, _key("name"), _column("risk", nullable=True))
 shares = Table(
     "shares",
     metadata,
+    _key("key"),  # before the kind, or SQLite would read a page by kind and not by revision
     _key("kind"),
-    _key("key"),
     _key("audience"),
     _column("present", Boolean),
     _column("revision", BigInteger, index=True),

@@ -93,6 +93,14 @@ def _pairing(database: Database) -> sqlite3.Row:
     return row
 
 
+def _position(pairing: sqlite3.Row) -> Position | None:
+    return unpacked(Position, pairing["position"]) if pairing["position"] else None
+
+
+def _poll(position: Position | None, health: Health | None = None) -> Poll:
+    return Poll(PROTOCOL, os.urandom(16), position, health)
+
+
 class _Run(NamedTuple):
     database: Database
     link: Link
@@ -131,29 +139,31 @@ class _Run(NamedTuple):
                 raise StoppedError
             yield step
 
-    def _pull(self, health: Health | None) -> Iterator[Applied]:
+    def _pull(self, health: Health) -> Iterator[Applied]:
+        pairing = _pairing(self.database)
+        poll = _poll(_position(pairing), health)
         while True:
-            pairing = _pairing(self.database)
-            if pairing["credential"] != self.credential:
-                raise SyncError("revoked", "This box was paired afresh during the sync.")
-            position = pairing["position"] and unpacked(Position, pairing["position"])
-            page = self._page(pairing["device"], Poll(PROTOCOL, os.urandom(16), position, health))
-            health = None
+            page = self._page(pairing["device"], packed(poll))
+            asked, poll = poll.position, _poll(page.position)
+            if page.more:
+                self.link.post_ahead("page", packed(poll))
             with self.database.writing() as connection:
-                now = _pairing(self.database)
-                if (now["credential"], now["position"]) != (self.credential, pairing["position"]):
-                    continue  # another process has applied this page, or a later one
-                if position and position.epoch != page.position.epoch:  # a restored server may have lost them
+                pairing = _pairing(self.database)
+                if pairing["credential"] != self.credential:
+                    raise SyncError("revoked", "This box was paired afresh during the sync.")
+                if _position(pairing) != asked:  # another process has applied this page, or a later one
+                    poll = _poll(_position(pairing))
+                    continue
+                if asked and asked.epoch != page.position.epoch:  # a restored server may have lost them
                     connection.execute(_FORGET_SENT_PROPOSALS)
-                if self.link.trust.serial > unpacked(Trust, now["trust"]).serial:
+                if self.link.trust.serial > unpacked(Trust, pairing["trust"]).serial:
                     connection.execute("UPDATE pairing SET trust = ?", (packed(self.link.trust),))
                 applied = apply(self.database, page)
             yield applied
             if not page.more:
                 return
 
-    def _page(self, device: str, poll: Poll) -> Page:
-        request = packed(poll)
+    def _page(self, device: str, request: bytes) -> Page:
         message = unpacked(Signed, self.link.post("page", request))
         if message.serial > self.link.trust.serial:
             self.link.learn_keys()

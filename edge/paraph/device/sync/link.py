@@ -19,6 +19,7 @@ class Link:
     def __init__(self, url: str, trust: Trust, credential: str = "") -> None:
         self.url, self.trust = url, trust
         self._headers = {"Content-Type": MEDIA_TYPE, "Authorization": f"Bearer {credential}"}
+        self._ahead: tuple[str, bytes] | None = None
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         context.minimum_version = ssl.TLSVersion.TLSv1_3
         context.check_hostname, context.verify_mode = False, ssl.CERT_NONE  # `_connect` checks the fingerprint
@@ -32,11 +33,15 @@ class Link:
         self._http.close()
 
     def post(self, name: str, body: bytes) -> bytes:
+        ahead, self._ahead = self._ahead, None
+        if ahead not in (None, (name, body)):
+            self._http.close()
         reused = self._http.sock is not None
         try:
             if not reused:
                 self._connect()
-            self._http.request("POST", f"/sync/{name}", body, self._headers)
+            if not reused or not ahead:
+                self._http.request("POST", f"/sync/{name}", body, self._headers)
             return self._answer(MOST_BYTES)
         except (OSError, http.client.HTTPException) as error:
             self._http.close()
@@ -44,6 +49,14 @@ class Link:
                 return self.post(name, body)
             cause = getattr(error, "strerror", None) or str(error) or type(error).__name__
             raise SyncError("unreachable", f"The server {self.url} cannot be reached: {cause.lower()}.") from error
+
+    def post_ahead(self, name: str, body: bytes) -> None:
+        """Sends now what `post` will be asked to, so that the server works while the box does."""
+        try:
+            self._http.request("POST", f"/sync/{name}", body, self._headers)
+            self._ahead = name, body
+        except (OSError, http.client.HTTPException):
+            self._http.close()
 
     def learn_keys(self) -> None:
         self.trust = succeeded(self.trust, unpacked(Succession, self.post("trust", b"")))

@@ -174,12 +174,12 @@ def upgrade() -> None:
     )
     op.create_table(
         "shares",
-        sa.Column("kind", sa.Text, autoincrement=False, nullable=False),
         sa.Column("key", sa.Text, autoincrement=False, nullable=False),
+        sa.Column("kind", sa.Text, autoincrement=False, nullable=False),
         sa.Column("audience", sa.Text, autoincrement=False, nullable=False),
         sa.Column("present", sa.Boolean, nullable=False),
         sa.Column("revision", sa.BigInteger, nullable=False),
-        sa.PrimaryKeyConstraint("kind", "key", "audience"),
+        sa.PrimaryKeyConstraint("key", "kind", "audience"),
     )
     op.create_index("ix_shares_revision", "shares", ["revision"])
     op.create_table(
