@@ -12,10 +12,9 @@ import sqlite3
 import subprocess
 import sys
 import tempfile
-import threading
 import time
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -145,39 +144,39 @@ def start(home):
 
 
 def memory(home):
-    """Four clients upload A4 scans in five formats, and a fifth uses SANE's file-reading backend."""
+    """A4 at 300 dpi: from four clients at once in each format, then through SANE's file-reading backend."""
     enrol(home, WRITERS)
-    pages = [a4(Writer(0).sign(50), colour) for colour in (False, True)]
-    scans = [encoded(page, kind) for page in pages for kind in ("PNG", "JPEG", "TIFF", "BMP")]
-    scans += [encoded(page, "PDF", resolution=300) for page in pages]
-    (home / "page.ppm").write_bytes(encoded(pages[1], "PPM"))
     (home / "dll.conf").write_text("pnm\n")  # so that SANE looks for no real scanner
-    (home / "settings.toml").write_text(SCANNER.format(home / "page.ppm"))
+    (home / "settings.toml").write_text(SCANNER.format(home / "page.pnm"))
     with serving(home, SANE_CONFIG_DIR=str(home)) as (pid, address):
-        children, done = [0], threading.Event()
 
-        def watch():
-            while not done.wait(0.005):
-                with suppress(OSError, IndexError):
-                    listed = " ".join(path.read_text() for path in Path(f"/proc/{pid}/task").glob("*/children"))
-                    # Between fork and exec, a child still shows its parent's memory.
-                    others = [it for it in listed.split() if Path(f"/proc/{it}/comm").read_text() != "paraph\n"]
-                    children.append(sum(megabytes(child, "VmHWM") for child in others))
-
-        def send(number):
+        def send(image):
             with closing(Client(address)) as client:
-                images = [None] * 10 if number == 4 else (scans[number:] + scans[:number]) * 2
-                return Counter(client.verify(seed, image)["decision"] for seed, image in enumerate(images))
+                return Counter(client.verify(next(writers), image)["decision"] for _ in range(4))
 
-        idle = megabytes(pid, "VmRSS")
-        with ThreadPoolExecutor(6) as pool:
-            pool.submit(watch)
-            try:
-                decisions = sum(pool.map(send, range(5)), Counter())
-            finally:
-                done.set()
-        own, child = megabytes(pid, "VmHWM"), max(children)
-    print(f"{dict(decisions)}; idle {idle:.0f} MB; peak {own:.0f} + children {child:.0f} = {own + child:.0f} MB")
+        def children():
+            with suppress(OSError, IndexError):
+                listed = " ".join(path.read_text() for path in Path(f"/proc/{pid}/task").glob("*/children"))
+                # Between fork and exec, a child still shows its parent's memory.
+                others = [it for it in listed.split() if Path(f"/proc/{it}/comm").read_text() != "paraph\n"]
+                return sum(megabytes(child, "VmHWM") for child in others)
+            return 0
+
+        writers = itertools.cycle(range(WRITERS))
+        print(f"idle: {megabytes(pid, 'VmRSS'):.0f} MB")
+        for kind, colour in itertools.product(("PNG", "JPEG", "TIFF", "BMP", "PPM", "PDF"), (False, True)):
+            scan = encoded(a4(Writer(0).sign(50), colour), kind, resolution=300)
+            (home / "page.pnm").write_bytes(scan)
+            Path(f"/proc/{pid}/clear_refs").write_text("5")  # starts the peak afresh
+            with ThreadPoolExecutor(4) as pool:
+                sent, child = [pool.submit(send, image) for image in ([None] if kind == "PPM" else [scan] * 4)], 0
+                while wait(sent, 0.005).not_done:
+                    child = max(child, children())
+            decisions = sum((one.result() for one in sent), Counter())
+            name = f"{'colour' if colour else 'grey'} {'scanner' if kind == 'PPM' else kind}"
+            print(
+                f"{name}: peak {megabytes(pid, 'VmHWM') + child:.0f} MB, of which children {child:.0f}  {dict(decisions)}"
+            )
 
 
 def soak(home, count=20_000):

@@ -2,6 +2,8 @@ import io
 from pathlib import Path
 
 import pytest
+from werkzeug.datastructures import FileStorage
+from werkzeug.test import encode_multipart
 
 from paraph.capture.fake import FakeSource
 from paraph.device.clerks import Clerks, hash_pin
@@ -54,7 +56,10 @@ def post(client):
 
     def post(image, *, writer="00417", headers=None, **fields):
         if image is not None:
-            fields["image"] = io.BytesIO(image if isinstance(image, bytes) else Path(image).read_bytes()), "slip.png"
-        return client.post("/api/v1/verify", data={"writer": writer, **fields}, headers=headers)
+            data = image if isinstance(image, bytes) else Path(image).read_bytes()
+            fields["image"] = FileStorage(io.BytesIO(data), "slip.png")
+        boundary, body = encode_multipart({"writer": writer, **fields})
+        kind = f"multipart/form-data; boundary={boundary}"
+        return client.post("/api/v1/verify", data=body, content_type=kind, headers=headers)
 
     return post

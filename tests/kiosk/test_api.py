@@ -1,11 +1,14 @@
+import hashlib
 import io
 
+import numpy as np
 import pytest
 
 import paraph
 from paraph.device.tokens import Tokens
 from paraph.kiosk.app import create_app
 from tests.counter import break_the_trail, change_settings, execute, pretend_paired
+from tests.support import encoded
 
 
 @pytest.mark.parametrize("name", ["genuine", "copy", "stranger", "blank"])
@@ -14,6 +17,16 @@ def test_anyone_gets_the_decision_and_its_first_reason_and_no_more(post, files, 
     (record,) = box.audit.records()
     told = {"decision": verdict["decision"], "reasons": verdict["reasons"][:1], "record": record.id}
     assert reply == told | {"writer": "00417", "signer": ""}
+
+
+@pytest.mark.parametrize("kind", ["PNG", "TIFF", "BMP", "PDF"])
+def test_a_large_upload_is_judged_and_hashed_as_the_file_is(post, model, token, customer, kind):
+    scan = encoded(np.pad(customer.sign(9), 500, constant_values=255), kind)
+    reply = post(scan, headers=token).json
+    assert (reply["score"], reply["picture_hash"]) == (
+        paraph.verify(model, scan).score,
+        hashlib.sha256(scan).hexdigest(),
+    )
 
 
 def test_a_token_gets_the_score_until_it_is_revoked(post, files, model, token, box):

@@ -1,5 +1,6 @@
 """The box: enrolment and verification by writer ID, over its settings and store."""
 
+import math
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
@@ -15,6 +16,7 @@ from paraph.device.settings import load_settings
 from paraph.device.store import Store, StoredWriter
 from paraph.device.sync.state import sync_state
 from paraph.errors import DamagedModelError, OutdatedModelError, SuspendedWriterError, UnknownWriterError
+from paraph.imaging.picture import Picture
 from paraph.imaging.reading import Image, Search, ZoneLike
 from paraph.imaging.signature import Signature
 from paraph.methods import method_named
@@ -25,7 +27,8 @@ from paraph.writers.identity import normalised_id
 from paraph.writers.model import WriterModel
 from paraph.writers.verification import Verdict, verify
 
-_MODELS_IN_MEMORY = 12
+_MODELS_IN_MEMORY, _MODELS_BESIDE_A_SCAN = 10, 1
+_SCAN_PIXELS = 4_000_000
 _FEWEST_OTHERS, _MOST_OTHERS = 24, 48
 
 
@@ -98,6 +101,11 @@ class Box:
             self.audit.forget(writer)
             self.database.scrub()
         self.model.cache_clear()
+
+    def make_room_for(self, picture: Picture) -> None:
+        """A whole page needs the memory that idle models hold, and takes far longer than loading one again."""
+        if math.prod(picture.shape) > _SCAN_PIXELS and self.model.cache_info().currsize > _MODELS_BESIDE_A_SCAN:
+            self.model.cache_clear()
 
     def prune(self) -> None:
         self.audit.prune(self.settings.audit.picture_days, self.settings.audit.record_days)

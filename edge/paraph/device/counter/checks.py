@@ -1,5 +1,6 @@
 """One check of one signature, from any interface. No verdict leaves here before its record is on disk."""
 
+import hashlib
 import json
 import operator
 import os
@@ -25,9 +26,11 @@ from paraph.reasons import Reason
 from paraph.writers.identity import normalised_id
 from paraph.writers.verification import Verdict
 
+_HASHED_ROWS = 128
+
 
 class Upload(NamedTuple):
-    """Read only when its turn comes, so that a queue of large scans takes no memory."""
+    """Decoded from its stream when its turn comes, so that a queue of large scans takes no memory."""
 
     name: str
     stream: IO[bytes]
@@ -144,17 +147,18 @@ class Checks:
 
     def _judged(self, request: Request, image: Presented, *, captured: bool) -> Outcome:
         box, started = self._box, time.perf_counter()
-        if isinstance(image, Upload):
-            image = image.read()
-        elif not isinstance(image, NamedFile | Picture):
+        if not isinstance(image, NamedFile | Picture | Upload):
             image = read_file(image)  # once, so that the hash is of what was judged
-        picture_hash = digest(image.data if isinstance(image, NamedFile) else image.image.tobytes())
+        picture_hash = _hash_of(image)
         retried_hash = "" if captured else picture_hash  # a retry would capture another frame
         if earlier := self._answered(request, retried_hash):
             return earlier
-        if isinstance(image, NamedFile):
-            image = load(image, request.page)  # which frees the file's bytes, often as large as the picture
         search = box.search(request.zone, request.page)
+        if isinstance(image, Upload):
+            image = load(image.stream, request.page, image.name)
+        elif isinstance(image, NamedFile):
+            image = load(image, request.page)
+        box.make_room_for(image)
         verdict, signer = box.verify(request.writer, image, risk=request.risk, search=search)
         signature, bands = verdict.signature, verdict.bands
         ink = signature.to_png() if signature else None
@@ -197,6 +201,17 @@ class Checks:
                 row = (request.key, _fingerprint(request, retried_hash), record.id, box.clock.now())
                 connection.execute("INSERT INTO retries VALUES (?, ?, ?, ?)", row)
         return Outcome(record, why, verdict)
+
+
+def _hash_of(image: NamedFile | Picture | Upload) -> str:
+    if isinstance(image, Upload):
+        return hashlib.file_digest(image.stream, "sha256").hexdigest()  # type: ignore[arg-type]
+    if isinstance(image, NamedFile):
+        return digest(image.data)
+    hashed, (height, width) = hashlib.sha256(), image.shape
+    for top in range(0, height, _HASHED_ROWS):  # in bands, to spare a copy of the whole scan
+        hashed.update(image.image.crop((0, top, width, min(top + _HASHED_ROWS, height))).tobytes())
+    return hashed.hexdigest()
 
 
 def _fingerprint(request: Request, picture_hash: str) -> str:
