@@ -174,9 +174,8 @@ def memory(home):
                     child = max(child, children())
             decisions = sum((one.result() for one in sent), Counter())
             name = f"{'colour' if colour else 'grey'} {'scanner' if kind == 'PPM' else kind}"
-            print(
-                f"{name}: peak {megabytes(pid, 'VmHWM') + child:.0f} MB, of which children {child:.0f}  {dict(decisions)}"
-            )
+            peak = megabytes(pid, "VmHWM") + child
+            print(f"{name}: peak {peak:.0f} MB, of which children {child:.0f}  {dict(decisions)}")
 
 
 def soak(home, count=20_000):

@@ -19,6 +19,10 @@ class UnknownRecordError(ParaphError, LookupError):
         super().__init__(f"There is no record {record_id[:40]!r} on this box.")
 
 
+class ConflictError(ParaphError):
+    """The record is not one of which that can be asked, or no longer."""
+
+
 class AuditTrail:
     def __init__(self, database: Database) -> None:
         self._database = database

@@ -7,10 +7,9 @@ from werkzeug import Response
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from paraph.capture.faults import CaptureError
-from paraph.device.audit import UnknownRecordError
+from paraph.device.audit import ConflictError, UnknownRecordError
 from paraph.device.clerks import SignInError
 from paraph.device.counter.checks import KeyReusedError, code_of, record_of
-from paraph.device.counter.reviews import ConflictError
 from paraph.errors import ModelError, ParaphError, StoreError, SuspendedWriterError, UnknownWriterError
 
 _STATUSES: dict[type[Exception], int] = {

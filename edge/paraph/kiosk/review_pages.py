@@ -6,8 +6,9 @@ from flask import Blueprint, Response, abort, g, redirect, render_template, requ
 from flask.typing import ResponseReturnValue
 from PIL import Image
 
+from paraph.device.audit import ConflictError
 from paraph.device.counter.enrolling import Enrolling
-from paraph.device.counter.reviews import LONGEST_NOTE, ConflictError, Reviews
+from paraph.device.counter.reviews import LONGEST_NOTE, Reviews
 from paraph.device.counter.rules import reasons_of
 from paraph.errors import InvalidValueError, SuspendedWriterError, UnknownWriterError
 from paraph.imaging.drawing import Drawing

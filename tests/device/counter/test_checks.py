@@ -8,10 +8,11 @@ import numpy as np
 import pytest
 
 import paraph
+from paraph.device.audit import ConflictError
 from paraph.device.box import Box
 from paraph.device.counter.checks import Checks, KeyReusedError, Request, record_of
 from paraph.device.counter.enrolling import Enrolling
-from paraph.device.counter.reviews import ConflictError, Reviews
+from paraph.device.counter.reviews import Reviews
 from paraph.device.counter.rules import for_anyone
 from paraph.errors import InvalidValueError, StoreError, SuspendedWriterError, UnknownWriterError
 from paraph.imaging.loader import NamedFile

@@ -12,6 +12,7 @@ from typing import IO, NamedTuple, TypeAlias
 
 from paraph import errors
 from paraph.capture.faults import CaptureError
+from paraph.device.audit import ConflictError, UnknownRecordError
 from paraph.device.box import Box
 from paraph.device.counter.memory import Memory
 from paraph.device.counter.rules import reasons_of, ruled
@@ -61,6 +62,8 @@ _CODES: dict[type[Exception], str] = {
     errors.ModelError: "model_unusable",
     StoreError: "store_failed",
     KeyReusedError: "key_reused",
+    UnknownRecordError: "unknown_record",
+    ConflictError: "conflict",
 }
 
 

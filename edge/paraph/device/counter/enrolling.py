@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from paraph import reasons
+from paraph.device.audit import ConflictError
 from paraph.device.box import Box
-from paraph.device.counter.reviews import ConflictError
 from paraph.device.counter.rules import PRESENTED_AGAIN
 from paraph.device.proposals import Proposal, Proposals
 from paraph.device.sync.state import sync_state

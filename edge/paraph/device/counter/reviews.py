@@ -1,18 +1,15 @@
 """A clerk's decision on a check that the box would not make alone."""
 
+from paraph.device.audit import ConflictError
 from paraph.device.box import Box
 from paraph.device.counter.memory import Memory
-from paraph.errors import InvalidValueError, ParaphError
+from paraph.errors import InvalidValueError
 from paraph.imaging.signature import Signature
 from paraph.protocol.records import Record
 from paraph.writers.explanation import explain
 
 LONGEST_NOTE = 500
 _LISTED_DAYS, _MOST_LISTED = 7, 100
-
-
-class ConflictError(ParaphError):
-    """The record is not one of which that can be asked, or no longer."""
 
 
 class Reviews:
