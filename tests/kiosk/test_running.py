@@ -3,17 +3,19 @@ import datetime
 import http.client
 import json
 import os
-import signal
+import resource
+import shutil
 import socket
 import ssl
 import subprocess
 import sys
 import threading
 import time
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
+import numpy as np
 import pytest
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
@@ -23,6 +25,7 @@ from werkzeug.test import encode_multipart
 
 from paraph.errors import SettingsError
 from paraph.kiosk.running import running
+from tests.capture.conftest import PiRig
 from tests.counter import change_settings
 
 PARAPH = Path(sys.executable).with_name("paraph")
@@ -43,6 +46,17 @@ def local(address):
     return closing(http.client.HTTPConnection(urlsplit(address).netloc, timeout=20))
 
 
+@contextmanager
+def serving():
+    """The command itself, and a connection to it."""
+    with subprocess.Popen([PARAPH, "serve", "--port", "0"], stdout=subprocess.PIPE, text=True) as process:
+        try:
+            with local(process.stdout.readline().split()[-1]) as connection:
+                yield process, connection
+        finally:
+            process.terminate()
+
+
 @pytest.fixture
 def systemd(monkeypatch):
     """A socket of the test's own, which stands in for systemd's."""
@@ -57,32 +71,47 @@ def systemd(monkeypatch):
 
 
 def test_the_command_serves_alone_and_stops_in_good_order(enrolled, files, systemd, run):
-    with subprocess.Popen([PARAPH, "serve", "--port", "0"], stdout=subprocess.PIPE, text=True) as process:
-        try:
-            assert systemd.recv(99) == b"READY=1"
-            address = process.stdout.readline().split()[-1]
-            assert address.startswith("http://127.0.0.1:")
-            with local(address) as connection:
-                assert json.loads(ask(connection, "/api/v1/verify", image=files.genuine)[1])["decision"] == "accept"
-                assert run("verify", "00417", files.genuine).exit_code == 0
-                connection.request("POST", "/api/v1/verify", headers={"Content-Length": str(2**30)})
-                assert connection.getresponse().status == 413
-            assert systemd.recv(99) == b"WATCHDOG=1"
-            assert "stop it first" in run("serve", "--port", 0).stderr
-        finally:
-            process.send_signal(signal.SIGTERM)
+    with serving() as (process, connection):
+        assert (systemd.recv(99), connection.host) == (b"READY=1", "127.0.0.1")
+        assert json.loads(ask(connection, "/api/v1/verify", image=files.genuine)[1])["decision"] == "accept"
+        assert run("verify", "00417", files.genuine).exit_code == 0
+        connection.request("POST", "/api/v1/verify", headers={"Content-Length": str(2**30)})
+        assert connection.getresponse().status == 413
+        assert systemd.recv(99) == b"WATCHDOG=1"
+        assert "stop it first" in run("serve", "--port", 0).stderr
     assert process.returncode == 0
     assert "ends at record 2" in run("audit", "check").stdout
 
 
 def test_a_verdict_that_was_given_survives_a_kill(enrolled, files):
-    with subprocess.Popen([PARAPH, "serve", "--port", "0"], stdout=subprocess.PIPE, text=True) as process:
-        try:
-            with local(process.stdout.readline().split()[-1]) as connection:
-                reply = json.loads(ask(connection, "/api/v1/verify", image=files.genuine)[1])
-        finally:
-            process.kill()
+    with serving() as (process, connection):
+        reply = json.loads(ask(connection, "/api/v1/verify", image=files.genuine)[1])
+        process.kill()
     assert enrolled.audit.record(reply["record"]).decision == "accept"
+
+
+def test_the_command_captures_while_the_service_owns_the_camera(enrolled, customer, run, home, tmp_path, monkeypatch):
+    (home / "settings.toml").write_text('[capture]\nsource = "picamera"\ntimeout = 20\n')
+    camera = PiRig(tmp_path, monkeypatch)
+    # The service needs the real OpenCV, which has a stand-in too.
+    shutil.copytree(os.environ["PYTHONPATH"], tmp_path / "standins", ignore=shutil.ignore_patterns("cv2*"))
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "standins"))
+    signature = customer.sign(9)
+    camera.lay(np.pad(signature, [(40, 40 + side % 2) for side in signature.shape], constant_values=255) // 6 * 5)
+    with serving() as (_, connection):
+        assert ask(connection, "/preview.jpg")[0] == 200
+        assert "ACCEPT" in run("verify", "00417").output
+        assert ask(connection, "/preview.jpg")[0] == 200
+
+
+def test_a_disk_that_fills_gives_no_accept_and_the_service_recovers(enrolled, files):
+    with serving() as (process, connection):
+        usual = resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (1, resource.RLIM_INFINITY))
+        status, reply = ask(connection, "/api/v1/verify", image=files.genuine)
+        assert (status, json.loads(reply)["decision"], ask(connection, "/healthz")[0]) == (503, None, 503)
+        assert b"Free some disk space" in ask(connection, "/status")[1]
+        resource.prlimit(process.pid, resource.RLIMIT_FSIZE, usual)
+        assert json.loads(ask(connection, "/api/v1/verify", image=files.genuine)[1])["decision"] == "accept"
 
 
 def falls_silent(systemd):

@@ -8,7 +8,8 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from typing import IO, NamedTuple, TypeAlias
+from io import BufferedIOBase
+from typing import IO, NamedTuple, TypeAlias, cast
 
 from paraph import errors
 from paraph.capture.faults import CaptureError
@@ -208,7 +209,7 @@ class Checks:
 
 def _hash_of(image: NamedFile | Picture | Upload) -> str:
     if isinstance(image, Upload):
-        return hashlib.file_digest(image.stream, "sha256").hexdigest()  # type: ignore[arg-type]
+        return hashlib.file_digest(cast(BufferedIOBase, image.stream), "sha256").hexdigest()
     if isinstance(image, NamedFile):
         return digest(image.data)
     hashed, (height, width) = hashlib.sha256(), image.shape
