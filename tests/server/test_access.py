@@ -22,7 +22,8 @@ def routes(app):
 def signed_in(server, app):
     def visitor(role):
         staff.add_user(server, f"{role}1", role, password=PASSWORD)
-        assert (visitor := Visitor(app)).sign_in(f"{role}1").status_code == 303
+        visitor = Visitor(app)
+        assert visitor.sign_in(f"{role}1").status_code == 303
         return visitor
 
     return visitor

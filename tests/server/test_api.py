@@ -58,7 +58,7 @@ def test_a_writers_whole_life(on_both, server, program, files):
 
 def test_a_draft_shows_what_is_wrong_and_the_rest_can_be_confirmed(program, files):
     officer = program("officer")
-    given = [*uploads([*files.specimens[:2], files.copy, files.blank]), (io.BytesIO(b"text"), "notes.png")]
+    given = [*uploads([*files.specimens[:2], files.specimens[0], files.blank]), (io.BytesIO(b"text"), "notes.png")]
     draft = officer.post("/api/v1/drafts", data={"writer": "00417", "specimen": given}).json
     problems = [found["problem"] for found in draft["found"]]
     assert problems[:2] == [None, None] and "duplicate" in problems[2] and "cannot be read" in problems[4]

@@ -9,7 +9,7 @@ from sqlalchemy import select
 import paraph
 from paraph.device.counter.checks import AwaitingApprovalError
 from paraph.device.counter.enrolling import Enrolling
-from paraph.device.proposals import Proposals
+from paraph.device.proposals import Proposal, Proposals
 from paraph.device.sync.client import sync
 from paraph.errors import EnrolmentError, UnknownWriterError, WriterExistsError
 from paraph.handwriting import Writer
@@ -44,7 +44,7 @@ def test_the_command_enrols_adds_replaces_and_removes(on_both, command, files):
     assert "already enrolled" in command("enrol", "00417", files.genuine).stderr
     command("enrol", "00417", files.genuine, "--add", "--forgeries", files.stranger, "--method", "fuzzy")
     assert [(it["specimens"], it["method"], it["groups"]) for it in listed()] == [(5, "fuzzy", ["default"])]
-    assert "duplicate" in command("enrol", "00417", files.copy, "--add").stderr
+    assert "duplicate" in command("enrol", "00417", files.specimens[0], "--add").stderr
     command("suspend", "00417")
     command("enrol", "00417", *files.specimens[4:], "--replace")
     assert [(it["specimens"], it["method"], it["suspended"]) for it in listed()] == [(4, "fuzzy", True)]
@@ -75,6 +75,8 @@ def test_one_signer_is_erased_and_the_other_stays(on_both, server, files):
     enrolment.enrol(server, "00417", files.specimens[:3], signer="first")
     with pytest.raises(WriterExistsError, match="give a name"):
         enrolment.enrol(server, "00417", signings(5, [1, 2]))
+    with pytest.raises(WriterExistsError, match="spell it so"):
+        enrolment.enrol(server, "00417", signings(5, [1, 2]), signer="First")
     enrolment.enrol(server, "00417", signings(5, [1, 2]), signer="second")
     accounts.erase(server, "00417", "second")
     assert list(signers(server)) == ["first"]
@@ -173,6 +175,15 @@ def test_offered_specimens_change_no_model_until_approved_in_a_batch(on_both, se
     assert first is None and "duplicate" in second and approvals.count_proposals(server) == 1
     sync(counter.database)
     assert counter.signers("00417")[0].specimens == 9
+
+
+def test_a_strangers_signature_is_not_approved_in_a_batch(server, counter, files):
+    version = enrolment.enrol(server, "00417", files.specimens).version
+    (stranger,) = usable(examine(files.stranger))
+    Proposals(counter.database).add(Proposal("1", "specimen", "00417", "", "clerk1", "", "", [stranger.to_png()]))
+    sync(counter.database)
+    assert "somebody else's" in approvals.decide_all(server, ["1"], approved=True)["1"]
+    assert signers(server)[""].version == version and approvals.count_proposals(server) == 1
 
 
 def test_a_counter_cannot_take_over_an_account_of_another_branch(server, counter, files):

@@ -54,7 +54,7 @@ def test_records_arrive_once_though_an_answer_is_lost(on_both, server, counter, 
     [
         ("DELETE FROM records WHERE sequence = 2", "record 3: The record before it is missing"),
         (
-            "UPDATE records SET body = replace(body, 'reject', 'accept') WHERE sequence = 2",
+            "UPDATE records SET body = replace(body, '00417', '00418') WHERE sequence = 2",
             "record 3: The record before",
         ),
         ("UPDATE records SET body = x'00ff' WHERE sequence = 3", "record 3: It cannot be read"),
@@ -77,7 +77,9 @@ def test_a_trail_rewritten_after_it_was_uploaded_is_flagged(server, counter):
     execute(counter, "UPDATE chain SET last_sequence = 1, uploaded = 1, last_hash = ?", first.hash)
     record(counter, decision="accept")
     sync(counter.database)
+    fleet.acknowledge_flaws(server, "counter-1")
     assert held(server) == 3 and "rewritten" in next(intake.check(server))
+    assert fleet.list_devices(server)[0].faults == []
 
 
 @pytest.mark.parametrize(

@@ -91,11 +91,13 @@ def test_a_manifest_takes_each_card_from_its_page_and_zone_and_keeps_only_that(s
         CLEAN,
         "\ufeff" + CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", "\r"),
-        "sep=;\nAccount;Signer;File;Page;Zone;Group\n00417;Zoë;cards\\a.pdf;2,0;0,1 0,2 0,5 0,3;north\n00417;Zoë;b.png\n",
+        "sep=;\nAccount;Signer;File;Page;Zone;Group\n"
+        "00417;Zoë;cards\\a.pdf;2,0;0,1 0,2 0,5 0,3;north\n00417;Zoë;b.png\n",
         "Old cards,,,\n,,,\n" + CLEAN + ",,,,,\n\n",
         CLEAN.replace("00417", "'00417").replace("ë", "e\u0308"),
         CLEAN.replace("00417", '="00417"').replace("account,signer", '"account" , "signer"'),
-        "file\tnotes\twriter\tsigner\tpage\tzone\tbranch\ncards/a.pdf\tx\t00417\tZoë\t2\t0.1,0.2,0.5,0.3\tnorth\nb.png\t\t00417\tZoë",
+        "file\tnotes\twriter\tsigner\tpage\tzone\tbranch\n"
+        "cards/a.pdf\tx\t00417\tZoë\t2\t0.1,0.2,0.5,0.3\tnorth\nb.png\t\t00417\tZoë",
     ],
 )
 def test_a_manifest_reads_the_same_however_it_was_saved(tmp_path, saved):

@@ -269,3 +269,26 @@ def test_pauses_grow_after_failures_and_differ_between_boxes():
     for failures, longest in ((1, 5), (2, 10), (5, 80), (10**6, 600)):
         pauses = {pause(60, failures) for _ in range(50)}
         assert len(pauses) == 50 and all(longest / 2 <= seconds <= longest for seconds in pauses)
+
+
+def test_a_box_that_leaves_a_large_group_drops_it_a_little_at_a_time(server, counter, model):
+    add_copies(server, model, map(str, range(400)))
+    sync(counter.database)
+    sites.add_group(server, "north")
+    fleet.move_device(server, "counter-1", ["north"])
+    counts = []
+    assert sync(counter.database, stopping=lambda: counts.append(len(ids(counter)))).dropped == 400
+    assert counts == [240, 80, 0]
+
+
+def test_an_erasure_that_a_reader_held_up_is_finished_by_the_next_sync(server, counter, model):
+    add_copies(server, model, ["00417"])
+    sync(counter.database)
+    accounts.erase(server, "00417")
+    with Box(counter.home) as other, other.database.reading() as reader:
+        reader.execute("BEGIN")
+        reader.execute("SELECT count(*) FROM writers").fetchone()
+        sync(counter.database)
+        assert lingers(model.to_bytes(), counter.home)
+    sync(counter.database)
+    assert not lingers(model.to_bytes(), counter.home)

@@ -19,7 +19,7 @@ from paraph.protocol.pages import Page
 from paraph.protocol.pairing import read_token, written
 from paraph.protocol.trust import Signed
 from paraph.protocol.wire import packed, unpacked
-from paraph.server import accounts, feed, fleet, history, keys, setup, tables
+from paraph.server import accounts, feed, fleet, history, keys, setup, sites, tables
 from paraph.server.errors import ConflictError
 from paraph.server.running import started
 from tests.fleet import add_copies, paired, writers_on_box, writers_on_server
@@ -194,6 +194,12 @@ def test_a_model_from_a_later_release_fails_alone_and_is_never_an_accept(server,
     with pytest.raises(NewerModelError, match="upgrade"):
         checked(synced, files.genuine, "00418")
     assert checked(synced, files.genuine).decision == "accept"
+
+
+def test_a_form_from_a_later_release_is_left_out(server, synced, files, caplog):
+    sites.add_form(server, SimpleNamespace(name="cheque", to_bytes=lambda: msgpack.packb({"format": 99})))
+    sync(synced.database)
+    assert checked(synced, files.genuine).decision == "accept" and "'cheque' is left out" in caplog.text
 
 
 def test_a_token_works_once(on_both, server, serving, box, tmp_path):

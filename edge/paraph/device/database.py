@@ -12,6 +12,23 @@ from paraph.errors import StoreError
 FILE_NAME = "store.sqlite3"
 _SCHEMA = Path(__file__).with_name("schema")  # folder N holds the scripts that lead to format N
 FORMAT = 1
+_PATIENCE = 15  # seconds
+
+
+def prepare(connection: sqlite3.Connection) -> None:
+    """Durable at each commit, readable during one, and leaving nothing of what is deleted."""
+    connection.isolation_level = None  # transactions are begun by name
+    for setting in ("journal_mode = WAL", "synchronous = FULL", "secure_delete = ON"):
+        connection.execute(f"PRAGMA {setting}")
+
+
+def emptied_journal(connection: sqlite3.Connection, usual_patience: int) -> bool:
+    """Every writer waits while this waits for readers, so it gives up after a second."""
+    connection.execute("PRAGMA busy_timeout = 1000")
+    try:
+        return not connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+    finally:
+        connection.execute(f"PRAGMA busy_timeout = {1000 * usual_patience}")
 
 
 class Database:
@@ -55,8 +72,8 @@ class Database:
 
     def scrub(self) -> bool:
         """Empties the journal, where erased rows would otherwise linger. False if a reader kept it from that."""
-        with self.reading() as connection:
-            return not connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+        with self.reading() as connection, self._turn:
+            return emptied_journal(connection, _PATIENCE)
 
     def close(self) -> None:
         while self._connections:
@@ -66,11 +83,10 @@ class Database:
     def _connection(self) -> sqlite3.Connection:
         connection: sqlite3.Connection | None = getattr(self._own, "connection", None)
         if connection is None:
-            connection = sqlite3.connect(self.path, timeout=15, isolation_level=None, check_same_thread=False)
+            connection = sqlite3.connect(self.path, timeout=_PATIENCE, check_same_thread=False)
             self._connections.append(connection)
             connection.row_factory = sqlite3.Row
-            for setting in ("journal_mode = WAL", "synchronous = FULL", "secure_delete = ON"):
-                connection.execute(f"PRAGMA {setting}")
+            prepare(connection)
             self._own.connection = connection
         return connection
 

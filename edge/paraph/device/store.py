@@ -1,12 +1,13 @@
 """The writers and forms that the box holds. A central one wins over a local one of the same name."""
 
 import hashlib
+import logging
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from typing import NamedTuple
 
 from paraph.device.database import Database
-from paraph.errors import InvalidValueError, UnknownWriterError, WriterExistsError
+from paraph.errors import InvalidValueError, ParaphError, UnknownWriterError, WriterExistsError
 from paraph.imaging.forms import Form
 from paraph.imaging.signature import Signature
 from paraph.writers.model import WriterModel
@@ -34,7 +35,7 @@ _WRITERS = """
 class Store:
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._forms: dict[str, Form] = {}
+        self._forms: dict[str, Form | None] = {}
 
     def _writers(self, clause: str, *values: object) -> Iterator[StoredWriter]:
         with self._database.reading() as connection:
@@ -122,15 +123,19 @@ class Store:
     def forms(self) -> list[Form]:
         with self._database.reading() as connection:
             rows = connection.execute("SELECT version, min(origin) FROM forms GROUP BY name").fetchall()
-            forms = {
-                version: self._forms.get(version)
-                or Form.from_bytes(
-                    connection.execute("SELECT form FROM forms WHERE version = ?", (version,)).fetchone()[0]
-                )
-                for version, _ in rows
-            }
-        self._forms = forms
-        return list(forms.values())
+        known = self._forms
+        self._forms = {version: known[version] if version in known else self._form(version) for version, _ in rows}
+        return [form for form in self._forms.values() if form]
+
+    def _form(self, version: str) -> Form | None:
+        """One that cannot be used, as from a later release, must not stop the checking of everything else."""
+        with self._database.reading() as connection:
+            row = connection.execute("SELECT name, form FROM forms WHERE version = ?", (version,)).fetchone()
+        try:
+            return Form.from_bytes(row["form"]) if row else None
+        except ParaphError as error:
+            logging.getLogger(__name__).warning("The form %r is left out. %s", row["name"], error)
+            return None
 
     def save_form(self, form: Form, *, replace: bool) -> None:
         packed = form.to_bytes()

@@ -29,6 +29,8 @@ SIGNER_ERASED = "erased signer"
 
 
 class Signer(NamedTuple):
+    """As shown to people, without the model."""
+
     name: str
     method: str
     specimens: int

@@ -21,6 +21,7 @@ from paraph.server.fleet import groups_of
 from paraph.server.tables import Row, accounts, devices, drafts, specimens
 from paraph.writers.model import MOST_SPECIMENS, WriterModel
 
+_DOUBTS = ("unlike_the_rest", "several_styles", "duplicate")
 _GONE = "That is no longer waiting: it was approved, declined or left too long."
 
 
@@ -147,6 +148,15 @@ def _settle(change: Change, draft: Draft, action: str, note: str = "") -> None:
         change.log(action, draft.request.writer, f"from {draft.author} at {draft.box}. {note}")
 
 
+def _doubt(server: Server, draft: Draft, base: enrolment.Standing, batch: Batch) -> str | None:
+    """A few strangers' signatures, approved unseen, would become one of the writer's styles."""
+    if draft.joins_account:
+        return "It adds a signer to an account that exists."
+    before = enrolment.fitted(server, base, Batch([])).warnings if base.kept else ()
+    after = enrolment.fitted(server, base, batch).warnings
+    return next((warning.message for warning in after if warning.code in _DOUBTS and warning not in before), None)
+
+
 def approve(server: Server, draft_id: str, chosen: Collection[int] | None = None) -> tuple[Request, WriterModel]:
     """With nothing `chosen` it is approved whole, as in a batch, and must then need no closer look."""
     draft = _draft(server, draft_id)
@@ -154,8 +164,8 @@ def approve(server: Server, draft_id: str, chosen: Collection[int] | None = None
     batch = rechecked(draft.batch if chosen is None else draft.batch.only(chosen), base.signatures(GENUINE))
     if draft.batch.found and not batch.found:
         raise EnrolmentError("Choose at least one specimen.")
-    if chosen is None and draft.box and draft.joins_account:
-        raise ConflictError(f"That adds a signer to the account {draft.request.writer!r}: approve it by itself.")
+    if chosen is None and draft.box and (doubt := _doubt(server, draft, base, batch)):
+        raise ConflictError(f"The proposal for {draft.request.writer!r} needs a closer look. {doubt}")
     model = enrolment.commit(server, base, batch, first=lambda change: _settle(change, draft, "approved proposal"))
     return base.request, model
 

@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Collection, Iterable, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import PurePath
 from typing import NamedTuple
 
@@ -36,14 +36,16 @@ class Scan(NamedTuple):
     data: bytes
 
 
-class Found(NamedTuple):
+class _Found(NamedTuple):
     name: str
     kind: str
     png: bytes | None
     problem: str | None = None
     scan: int | None = None
 
-    @property
+
+class Found(_Found):
+    @cached_property
     def signature(self) -> Signature:
         return Signature.from_png(self.png or b"", self.name)
 
@@ -99,6 +101,7 @@ def gathered(uploads: Iterable[Upload], enrolled: Sequence[Signature], known_for
         for name, signature, problem in findings:
             png = signature.to_png() if signature else None
             found.append(Found(name, upload.kind, png, problem.message if problem else None, scan))
+            vars(found[-1])["signature"] = signature  # which has been thinned already
     return Batch(found, scans)
 
 

@@ -1,26 +1,22 @@
 """SQLite or PostgreSQL behind two kinds of transaction: a snapshot to read, and one writer at a time."""
 
+import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import sqlalchemy
 from sqlalchemy import Connection, event, select
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
+from paraph.device.database import emptied_journal, prepare
 from paraph.server.errors import DatabaseError, SetupError
 from paraph.server.tables import state
 
 FORMAT = "0001"  # the newest migration
 _PATIENCE = 30  # seconds
-
-
-def _prepare_sqlite(connection: Any, _: object) -> None:
-    connection.isolation_level = None  # the driver would not begin a transaction for a SELECT
-    for setting in ("journal_mode = WAL", "synchronous = FULL", "secure_delete = ON"):
-        connection.execute(f"PRAGMA {setting}")
 
 
 def _begin_sqlite(connection: Connection) -> None:
@@ -36,7 +32,7 @@ class Database:
         if isinstance(place, Path):
             url = sqlalchemy.URL.create("sqlite", database=str(place))
             self._engine = sqlalchemy.create_engine(url, hide_parameters=True, connect_args={"timeout": _PATIENCE})
-            event.listen(self._engine, "connect", _prepare_sqlite)
+            event.listen(self._engine, "connect", lambda connection, _: prepare(connection))
             event.listen(self._engine, "begin", _begin_sqlite)
         else:
             self._engine = sqlalchemy.create_engine(
@@ -68,10 +64,10 @@ class Database:
             yield connection
 
     def scrub(self) -> None:
-        """Empties SQLite's journal, where erased rows would otherwise linger."""
+        """Empties SQLite's journal, where erased rows would otherwise linger. If it cannot now, pruning does later."""
         if self.is_sqlite:
-            with self._connected() as connection:
-                connection.connection.cursor().execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            with self._turn, self._connected() as connection, suppress(sqlite3.Error):
+                emptied_journal(cast(sqlite3.Connection, connection.connection.driver_connection), _PATIENCE)
 
     def format(self) -> str | None:
         """None for a database that holds no server."""

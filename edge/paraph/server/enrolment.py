@@ -74,6 +74,8 @@ def standing_of(server: Server, db: Connection, request: Request) -> Standing:
         raise WriterExistsError(f"Writer {titled(writer, signer)} is already enrolled: add to them, or replace them.")
     if not before and request.mode == ADD:
         raise NotFoundError(f"Writer {writer!r} has no signer {signer!r}.") if known else UnknownWriterError(writer)
+    if not before and (alike := [name for name in known if name.casefold() == signer.casefold()]):
+        raise WriterExistsError(f"Writer {writer!r} has a signer {alike[0]!r}: spell it so, or choose another name.")
     if not before and len(known) >= MOST_SIGNERS:
         raise ConflictError(f"Writer {writer!r} has {MOST_SIGNERS} signers, which is the most that an account may.")
     name = request.method or (before.method if before else server.settings.method)

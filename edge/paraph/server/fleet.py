@@ -32,6 +32,7 @@ class Device(NamedTuple):
     writers: int | None
     backlog: int | None
     faults: list[str]
+    flaws: int  # in its audit trail, and not yet acknowledged
 
     def to_dict(self) -> dict[str, Any]:
         return self._asdict() | {"seen_at": self.seen_at and written_time(self.seen_at)}
@@ -113,6 +114,14 @@ def revoke_device(server: Server, name: str) -> None:
         change.log("revoked box", device.name)
 
 
+def acknowledge_flaws(server: Server, name: str) -> None:
+    """Clears the notice on the fleet's page, so that a new flaw stands out."""
+    with server.changing() as change:
+        device = device_named(change.db, name)
+        change.db.execute(devices.update().where(devices.c.id == device.id).values(flaws=0))
+        change.log("acknowledged flaws", device.name, str(device.flaws))
+
+
 def begin_epoch(change: Change, after: int = 0) -> None:
     """Has every box take the server's data as it now is, though it be older than theirs."""
     epoch = max(change.db.execute(select(state.c.epoch)).scalar_one(), after, int(time.time())) + 1
@@ -153,8 +162,8 @@ def _described(row: Row, groups: list[str]) -> Device:
         standing = "revoked" if not row.invitation else "invited" if row.invited_until > time.time() else "expired"
     faults = [f"Its audit trail has flaws: {row.flaws}. The history shows where."] if row.flaws else []
     if not row.health:
-        return Device(row.name, standing, groups, row.seen_at, None, None, None, faults)
+        return Device(row.name, standing, groups, row.seen_at, None, None, None, faults, row.flaws)
     health = unpacked(Health, row.health)
     if health.overridden:
         faults.append(f"Local writers overridden by central ones: {health.overridden}.")
-    return Device(row.name, standing, groups, row.seen_at, *health[:3], [*health.faults, *faults])
+    return Device(row.name, standing, groups, row.seen_at, *health[:3], [*health.faults, *faults], row.flaws)

@@ -58,7 +58,8 @@ def _imported(
     if entry.problem:
         raise InvalidValueError(entry.problem)
     writer, signer = normalised_id(entry.writer), signer_name(entry.signer)
-    contents = sorted(f"{read(path)[1]} {kind} {page} {zone}" for path, kind, page, zone in entry.cards)
+    cards = dict.fromkeys(entry.cards)  # a row may be repeated to name a second group
+    contents = sorted(f"{read(path)[1]} {kind} {page} {zone}" for path, kind, page, zone in cards)
     source = hashlib.sha256("\n".join(contents).encode()).hexdigest()
     with server.reading() as db:
         if source == db.scalar(select(signers.c.source).where(signers.c.account == writer, signers.c.name == signer)):
@@ -66,7 +67,7 @@ def _imported(
         if template.mode == enrolment.NEW and erased_among(db, [writer]):
             raise ConflictError(f"Writer {writer!r} was erased: enrol them singly, or say --replace.")
     request = template._replace(writer=writer, signer=signer, groups=sorted(entry.groups) or template.groups)
-    uploads = [Upload(read(path)[0], kind, page, zone) for path, kind, page, zone in entry.cards]
+    uploads = [Upload(read(path)[0], kind, page, zone) for path, kind, page, zone in cards]
     base, batch = enrolment.examined(server, request, uploads)
     model = enrolment.fitted(server, base, batch) if dry_run else enrolment.commit(server, base, batch, source=source)
     return Imported(writer, signer, "would enrol" if dry_run else "enrolled", None, model.warnings)

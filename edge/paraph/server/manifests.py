@@ -129,8 +129,7 @@ def _in_manifest(path: Path, encoding: str) -> list[Entry]:
             entry = entries.setdefault(key, Entry(*key))
             if any(spare):
                 raise InvalidValueError("It has more cells than there are headings. A zone with commas needs quotes.")
-            if (card := _card(path.parent, cells)) not in entry.cards:
-                entry.cards.append(card)
+            entry.cards.append(_card(path.parent, cells))
             entry.groups.update(filter(None, map(str.strip, re.split("[;,]", cells.get("group", "")))))
         except ParaphError as error:
             entry = entries.setdefault((entry.writer, entry.signer), entry)

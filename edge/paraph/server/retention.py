@@ -32,8 +32,7 @@ def prune(server: Server, now: float | None = None) -> dict[str, int]:
         change.db.execute(drafts.delete().where(abandoned | (~drafts.c.waiting & (drafts.c.at < oldest))))
         if any(counts.values()):
             change.log("pruned", detail=", ".join(f"{name}: {count}" for name, count in counts.items() if count))
-    if any(counts.values()):
-        server.database.scrub()
+    server.database.scrub()
     return counts
 
 

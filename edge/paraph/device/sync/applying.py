@@ -16,11 +16,14 @@ from paraph.protocol.wire import packed
 
 _HELD = {ACCOUNT: ("writers", "id"), CLERK: ("clerks", "name"), FORM: ("forms", "name")}
 _MOST_RESERVE = 64 * 2**20
+_SWEPT_AT_A_TIME = 160  # a verdict may be waiting for the store
+_SWEEP = "DELETE FROM unconfirmed WHERE (kind, key) IN (SELECT * FROM unconfirmed LIMIT ?) RETURNING kind, key"
 
 
 class Applied(NamedTuple):
     updated: int
     dropped: int
+    complete: bool
 
 
 def apply(database: Database, page: Page) -> Applied:
@@ -32,16 +35,16 @@ def apply(database: Database, page: Page) -> Applied:
                 connection.execute(f"INSERT OR IGNORE INTO unconfirmed {held}", (kind,))
         replaced = _put(database, connection, page)
         removals = [*page.removals]
-        if not page.more:
-            removals += [Removal(*row) for row in connection.execute("SELECT kind, key FROM unconfirmed")]
-            connection.execute("DELETE FROM unconfirmed")
+        unsent = [] if page.more else connection.execute(_SWEEP, (_SWEPT_AT_A_TIME,)).fetchall()
+        removals += [Removal(*row) for row in unsent]
+        if complete := not page.more and len(unsent) < _SWEPT_AT_A_TIME:
             _finish(database, connection, page)
         dropped = sum(_remove(database, connection, removal) for removal in removals)
         connection.execute(
             "UPDATE pairing SET position = ?, risk = ?, scrub_due = scrub_due OR ?",
             (packed(page.position), page.risk, bool(replaced or removals)),
         )
-    return Applied(len(page.accounts), dropped)
+    return Applied(len(page.accounts), dropped, complete)
 
 
 def _check_room(database: Database, connection: sqlite3.Connection, page: Page) -> None:

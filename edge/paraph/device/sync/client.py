@@ -6,7 +6,7 @@ import secrets
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from typing import NamedTuple, TypeAlias, TypeVar
+from typing import NamedTuple, TypeVar
 
 from paraph import __version__
 from paraph.device.audit import AuditTrail
@@ -14,7 +14,7 @@ from paraph.device.clock import Clock
 from paraph.device.database import Database
 from paraph.device.sync.applying import Applied, apply
 from paraph.device.sync.link import Link
-from paraph.device.sync.state import SyncState, sync_state
+from paraph.device.sync.state import Faults, SyncState, sync_state
 from paraph.device.sync.uploading import send_proposals, send_records
 from paraph.errors import StoreError
 from paraph.protocol.errors import SyncError
@@ -24,7 +24,6 @@ from paraph.protocol.records import digest
 from paraph.protocol.trust import Signed, Trust
 from paraph.protocol.wire import packed, unpacked
 
-Faults: TypeAlias = Callable[[], Sequence[str]]
 Step = TypeVar("Step")
 
 _OVERRIDDEN = """
@@ -114,7 +113,7 @@ class _Run(NamedTuple):
             pages = list(self._until_stopped(self._pull(self._health(earlier[1:2]))))
         finally:
             self._scrub()
-        updated, dropped = map(sum, zip(*pages, strict=True))
+        updated, dropped = sum(page.updated for page in pages), sum(page.dropped for page in pages)
         uploaded = sum(self._until_stopped(send_records(self.database, self.link)))
         proposed = sum(self._until_stopped(send_proposals(self.database, self.link)))
         if earlier:
@@ -160,7 +159,7 @@ class _Run(NamedTuple):
                     connection.execute("UPDATE pairing SET trust = ?", (packed(self.link.trust),))
                 applied = apply(self.database, page)
             yield applied
-            if not page.more:
+            if applied.complete:
                 return
 
     def _page(self, device: str, request: bytes) -> Page:

@@ -3,11 +3,12 @@
 import logging
 import random
 import threading
+from contextlib import suppress
 from typing import Self
 
 from paraph.device.database import Database
-from paraph.device.sync.client import Faults, StoppedError, sync
-from paraph.protocol.errors import SyncError
+from paraph.device.sync.state import Faults, sync_state
+from paraph.errors import ParaphError
 
 _UNPAIRED_PAUSE = 2
 _FIRST_RETRY, _LONGEST_RETRY = 5, 600
@@ -53,14 +54,19 @@ class SyncLoop:
         failures = 0
         while not self._stopped.is_set():
             try:
-                sync(self._database, self._health, self._stopped.is_set)
-                failures, paired = 0, True
-            except StoppedError:
-                return
+                paired, failures = self._sync(), 0
             except Exception as error:  # whatever it was, a box that stopped trying would miss suspensions
-                paired = not (isinstance(error, SyncError) and error.code == "not_paired")
-                failures += paired
-                if paired:
-                    _log.warning("Sync failed. %s", error, exc_info=not isinstance(error, SyncError))
+                paired, failures = True, failures + 1
+                _log.warning("Sync failed. %s", error, exc_info=not isinstance(error, ParaphError))
             if self._woken.wait(pause(self._interval, failures) if paired else _UNPAIRED_PAUSE):
                 self._woken.clear()
+
+    def _sync(self) -> bool:
+        """False where the box is not paired, and so need not load the cryptography."""
+        if sync_state(self._database) is None:
+            return False
+        from paraph.device.sync.client import StoppedError, sync
+
+        with suppress(StoppedError):
+            sync(self._database, self._health, self._stopped.is_set)
+        return True

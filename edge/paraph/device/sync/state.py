@@ -1,9 +1,12 @@
 """How sync stands, for the counter's rules and the status page."""
 
 import json
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, TypeAlias
 
 from paraph.device.database import Database
+
+Faults: TypeAlias = Callable[[], Sequence[str]]  # what else is wrong with the box, for the server to show
 
 
 class Fault(NamedTuple):

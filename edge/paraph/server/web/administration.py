@@ -39,6 +39,9 @@ def change_box() -> ResponseReturnValue:
     if action == "revoke":
         fleet.revoke_device(server(), name)
         return done("Revoked. The box can no longer sync.", ".boxes")
+    if action == "acknowledge":
+        fleet.acknowledge_flaws(server(), name)
+        return done("Acknowledged. The history still shows them.", ".boxes")
     if action == "move":
         fleet.move_device(server(), name, given.texts("group"))
         return done("The groups are saved.", ".boxes")

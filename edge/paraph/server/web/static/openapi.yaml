@@ -151,7 +151,7 @@ paths:
           in: query
           description: >
             The places in `found`, from 0, of the specimens to enrol. Default: all. It must be given for a proposal
-            with `joins_account`.
+            that adds a signer to an account, or holds a signature unlike the rest.
           schema: {type: array, items: {type: integer, minimum: 0}}
       responses:
         "200": {$ref: "#/components/responses/Account"}
@@ -401,6 +401,7 @@ components:
         writers: {type: [integer, "null"]}
         backlog: {type: [integer, "null"]}
         faults: {type: array, items: {type: string}}
+        flaws: {type: integer, description: "In its audit trail, and not yet acknowledged"}
     Record:
       type: object
       description: These, and every field of the box's own audit record
