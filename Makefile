@@ -2,6 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 export ORT_DISABLE_TELEMETRY := 1
 export OPENBLAS_NUM_THREADS := 1
+export PARAPH_MACHINES ?= $(HOME)/.cache/paraph-machines
 
 .PHONY: install demo test lint check-packages
 
@@ -28,6 +29,6 @@ check-packages: install
 	$(BIN)/pytest tests/deploy/check_packages.py
 
 # check-installer, check-camera, check-arm64 and check-boot work on scratch Debian systems, as root, and take minutes.
-# They need: apt-get install mmdebstrap qemu-user-static qemu-system-x86 iproute2 e2fsprogs dosfstools mtools
+# They need: apt-get install mmdebstrap qemu-system-x86 iproute2 e2fsprogs dosfstools mtools
 check-%: install
 	$(BIN)/pytest -rP --show-capture=stdout tests/machines/check_$*.py

@@ -73,7 +73,7 @@ if [ "$role" = paraph ] && [ ! "$earlier" ] && is_pi; then
     [ -e "$UNITS/display-manager.service" ] || kiosk=${kiosk:-yes}
 fi
 
-packages=(python3-venv)
+packages=(passwd python3-venv)
 if [ "$source" = picamera ]; then packages+=(python3-picamera2); fi
 if [ "$source" = scanner ]; then packages+=(sane-utils); fi
 if [ "$kiosk" = yes ]; then packages+=(cage chromium fonts-dejavu-core libpam-systemd); fi

@@ -43,7 +43,7 @@ fi
 need_writable_root
 findmnt --fstab --mountpoint "$state" >/dev/null || [ "${2:-}" ] ||
     fail "name a partition for $state, or every record would vanish at each reboot."
-need_packages overlayroot
+need_packages busybox overlayroot # without busybox, the boot goes on with a writable root
 findmnt --fstab --mountpoint "$state" >/dev/null || move_state_to "$2"
 install -m 644 "$files/paraph-boot-read-only.service" "$UNITS"
 systemctl --quiet enable paraph-boot-read-only.service

@@ -13,7 +13,6 @@ import ssl
 import statistics
 import sys
 import tempfile
-import threading
 import time
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing
@@ -93,6 +92,8 @@ def verifications(homes, picture):
     """Medians in ms, with the audit record: for each box, and for the last while a thread of its own syncs."""
     from paraph.device.box import Box
     from paraph.device.counter.checks import Checks, Request
+    from paraph.device.sync.loop import SyncLoop
+    from paraph.device.sync.state import sync_state
 
     def timed(box, number, count):
         started = time.perf_counter()
@@ -103,11 +104,12 @@ def verifications(homes, picture):
     boxes = {count: Box(home) for count, home in homes.items()}
     rounds = [[timed(box, number, count) for count, box in boxes.items()] for number in range(200)]
     count, box = list(boxes.items())[-1]
-    thread, during = threading.Thread(target=sync, args=[box.database]), []
-    thread.start()
-    while thread.is_alive():
-        during.append(timed(box, len(during), count))
-    return [statistics.median(times) for times in zip(*rounds, strict=True)], during
+    before = sync_state(box.database).synced_at
+    with SyncLoop(box.database, 60):  # as in the service
+        during = [timed(box, number, count) for number in range(200, 400)]
+        assert sync_state(box.database).synced_at == before, "the sync should still be running"
+    after = [timed(box, number, count) for number in range(400, 600)]
+    return [statistics.median(times) for times in zip(*rounds, strict=True)], during, after
 
 
 def main(large):
@@ -159,10 +161,11 @@ def main(large):
             long, most, count = new_box("large")
             print(f"{count} writers: {long:.2f} s, {long / seconds:.1f}x, peak {most:.1f} MB")
             fleet.resync(server)
-            (few, many), during = apart(verifications, {100: root / "hundred", large: root / "large"}, picture)
+            (few, many), during, after = apart(verifications, {100: root / "hundred", large: root / "large"}, picture)
             print(f"A check with its record: {few:.1f} ms among 100, {many:.1f} ms among {large}, {many / few:.2f}x")
             middle, slow = statistics.median(during), statistics.quantiles(during, n=20)[-1]
             print(f"  during a full sync: {middle:.1f} ms, {middle / few:.2f}x (95% within {slow:.1f} ms)")
+            print(f"  just after it: {statistics.median(after):.1f} ms")
 
 
 if __name__ == "__main__":

@@ -106,15 +106,18 @@ def test_a_missing_picamera2_fails_the_release(doctor, home, tmp_path, monkeypat
     assert "numpy.dtype size changed" in doctor("--software")[0]["picamera2"]["message"]
 
 
-@pytest.mark.parametrize(("own_partition", "failures"), [(False, {"board"}), (True, set())])
-def test_state_on_a_read_only_root_fails(doctor, home, tmp_path, monkeypatch, own_partition, failures):
+@pytest.mark.parametrize(
+    ("root", "own_partition", "state"),
+    [("overlay", False, "failed"), ("overlay", True, "ok"), ("ext4", True, "warning")],
+)
+def test_a_read_only_root_must_be_one_and_spare_the_state(
+    doctor, home, tmp_path, monkeypatch, root, own_partition, state
+):
     (tmp_path / "cmdline").write_text("rootwait overlayroot=tmpfs:recurse=0")
-    (tmp_path / "mounts").write_text(
-        "overlayroot / overlay rw 0 0\n" + f"/dev/sda1 {home} ext4 rw 0 0\n" * own_partition
-    )
+    (tmp_path / "mounts").write_text(f"root / {root} rw 0 0\n" + f"/dev/sda1 {home} ext4 rw 0 0\n" * own_partition)
     monkeypatch.setattr(running, "_KERNEL_LINE", tmp_path / "cmdline")
     monkeypatch.setattr(running, "_MOUNTS", tmp_path / "mounts")
-    assert doctor()[1] == failures
+    assert doctor()[0]["board"]["state"] == state
 
 
 @pytest.mark.parametrize(

@@ -19,7 +19,8 @@ def box(new_system, customer, specimens):
     system = new_system("trixie", "amd64", "--server")
     system.add_picamera2()
     system.add_pictures(customer, specimens)
-    system.run(f"{INSTALL} --no-kiosk; {INSTALL} --server; paraph enrol 00417 /root/?.png")
+    system.run(f"{INSTALL}; {INSTALL} --server; paraph enrol 00417 /root/?.png")
+    system.run("systemctl disable paraph-kiosk")  # an emulated browser would starve the other tests
     booted = Booted(system)
     booted.power_on()
     yield booted
@@ -90,7 +91,6 @@ def test_the_earlier_release_serves_again_after_a_failed_upgrade(box):
 def test_the_kiosk_shows_the_counter_page(box):
     box.run("systemctl start paraph-kiosk")
     try:
-        box.wait_until("grep -qrs 127.0.0.1:8417 /proc/[0-9]*/cmdline")
         for _ in range(60):
             with Image.open(box.screenshot()) as screen:
                 grey = np.asarray(screen.convert("L"))

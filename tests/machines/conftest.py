@@ -3,14 +3,11 @@
 import os
 import subprocess
 import sys
-import tempfile
 from pathlib import Path
 
 import pytest
 
 from tests.machines.systems import CHECKOUT, PACKAGES, ROOT_SCRIPT, System
-
-KEPT = Path(os.environ.get("PARAPH_MACHINES") or Path(tempfile.gettempdir()) / "paraph-machines")
 
 
 @pytest.fixture(scope="module")
@@ -19,9 +16,9 @@ def new_system(tmp_path_factory):
     made = []
 
     def make(suite, architecture, *bundle_options):
-        bare = KEPT / f"{suite}-{architecture}"
+        bare = Path(os.environ["PARAPH_MACHINES"]) / f"{suite}-{architecture}"
         if not bare.exists():
-            KEPT.mkdir(mode=0o700, exist_ok=True)
+            bare.parent.mkdir(parents=True, exist_ok=True)
             subprocess.run(
                 [ROOT_SCRIPT, "make", f"{bare}.new", suite, architecture, PACKAGES[architecture]], check=True
             )

@@ -13,11 +13,11 @@ from paraph.evaluation.photographs import on_a_slip
 HERE = Path(__file__).resolve().parent
 CHECKOUT = HERE.parents[1]
 ROOT_SCRIPT = HERE / "root.sh"
-_BASE = "python3-venv,python3-numpy,python3-pil,systemd"
+_BASE = "python3-venv,python3-numpy,python3-pil,systemd,passwd"
 PACKAGES = {
     "arm64": _BASE,
     "amd64": f"{_BASE},sudo,python3-libcamera,libcamera-ipa,python3-prctl,systemd-sysv,dbus,udev,kmod,"
-    "linux-image-amd64,overlayroot,e2fsprogs,sane-utils,cage,chromium,fonts-dejavu-core,libpam-systemd,curl",
+    "linux-image-amd64,overlayroot,busybox,e2fsprogs,sane-utils,cage,chromium,fonts-dejavu-core,libpam-systemd,curl",
 }
 CONFIG_TXT = "dtparam=audio=on\ncamera_auto_detect=1\n\n[cm5]\ndtoverlay=dwc2,dr_mode=host\n"
 INSTALL = "bash /srv/bundle/deploy/install.sh"

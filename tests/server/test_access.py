@@ -154,6 +154,15 @@ def test_the_last_administrator_stays(server):
     assert staff.list_users(server)[0].role == "administrator"
 
 
+def test_an_unknown_page_and_a_broken_database_give_nothing_away(server, app, program):
+    officer = program("officer")
+    assert app.test_client().get("/nowhere").status_code == 404
+    with server.changing() as change:
+        change.db.exec_driver_sql("DROP TABLE accounts")
+    answer = officer.get("/api/v1/writers")
+    assert answer.status_code == 503 and "accounts" not in answer.text
+
+
 def test_a_strangers_large_request_is_refused_unread(app):
     for path in ("/sign-in", "/sync/pair"):
         assert app.test_client().post(path, data={"name": "x" * 100_000}).status_code == 413

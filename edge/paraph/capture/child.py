@@ -8,6 +8,7 @@ import threading
 import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from typing import IO
 
 _ERRORS_KEPT = 2000
 
@@ -42,6 +43,10 @@ class Child:
     def read(self, length: int) -> bytes:
         """Shorter only where the process has ended."""
         data = io.BytesIO()
+        self.read_into(data, length)
+        return data.getvalue()
+
+    def read_into(self, data: IO[bytes], length: int) -> None:
         while data.tell() < length and self._open:
             waiting = select.poll()
             for pipe in self._open:
@@ -53,7 +58,6 @@ class Child:
                     data.write(chunk)
                 else:
                     self.errors = (self.errors + chunk.decode(errors="replace"))[-_ERRORS_KEPT:]
-        return data.getvalue()
 
     def status(self) -> int:
         try:

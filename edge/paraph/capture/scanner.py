@@ -1,8 +1,11 @@
 """A SANE scanner, through scanimage: a process can be killed when its driver hangs."""
 
+import io
 import os
 import re
 import shlex
+import tempfile
+from typing import IO
 
 from paraph.capture import faults
 from paraph.capture.child import Child
@@ -33,16 +36,18 @@ class Scanner(Source):
         self._settings = settings
 
     def _capture(self) -> Picture:
-        scan = self._scanimage()
         try:
-            return loader.load(scan, name="The scan")
-        except UnreadableImageError as error:  # scanimage exits 0 when the data ends early
+            with tempfile.TemporaryFile() as scan:  # a colour page is 26 MB, and as much again once decoded
+                self._scanimage(scan)
+                scan.seek(0)
+                return loader.load(scan, name="The scan")
+        except (UnreadableImageError, OSError) as error:  # scanimage exits 0 when the data ends early
             raise CaptureError(faults.FAILED, str(error)) from None
 
     def _check(self) -> None:
-        self._scanimage("--dont-scan")
+        self._scanimage(io.BytesIO(), "--dont-scan")
 
-    def _scanimage(self, *more: str) -> bytes:
+    def _scanimage(self, scan: IO[bytes], *more: str) -> None:
         if not self._settings.device:  # left to choose, SANE would search the network
             raise CaptureError(faults.NOT_SET_UP, "device must name the scanner")
         try:
@@ -56,8 +61,8 @@ class Scanner(Source):
             raise CaptureError(faults.NOT_SET_UP, "scanimage is missing: install sane-utils") from None
         child.allow(self._settings.timeout or 60)
         try:
-            scan = child.read(loader.MOST_BYTES + 1)
-            if len(scan) > loader.MOST_BYTES:
+            child.read_into(scan, loader.MOST_BYTES + 1)
+            if scan.tell() > loader.MOST_BYTES:
                 raise CaptureError(faults.FAILED, f"the scan is over {loader.MOST_BYTES >> 20} MiB")
             status = child.status()
         except TimeoutError:
@@ -65,7 +70,7 @@ class Scanner(Source):
         finally:
             child.kill()
         if status == 0:
-            return scan
+            return
         named = next((fault for words, fault in _BY_WORDS.items() if words in child.errors), None)
         fault = named or (faults.STALLED if status is None else _BY_STATUS.get(status, faults.FAILED))
         raise CaptureError(fault, re.sub(r"^scanimage: ", "", child.last_words))

@@ -57,7 +57,8 @@ def table_in(paper: Pixels, darkness: Pixels) -> Mask | None:
         step = quantile(histogram(cv2.morphologyEx(paper, cv2.MORPH_GRADIENT, square(3)), edge), 0.3)
         if step < _CLEAR_CONTRAST / 2 or _share_of_frame(table) < 0.7:
             return None
-    if table.mean() > 0.95:  # a white field on a tinted form
+    # A white field on a tinted form is no sheet, and neither is a plain patch of a patterned one.
+    if table.mean() > 0.95 or cv2.mean(paper, table)[0] > cv2.mean(paper, 1 - table)[0] - _CLEAR_CONTRAST / 2:
         return None
     return cv2.resize(cv2.dilate(table, square(5)), darkness.shape[::-1], interpolation=cv2.INTER_NEAREST)
 

@@ -14,7 +14,7 @@ from paraph.reasons import Reason
 _DOT, _SMALLEST = 28, 64  # pixels along the longer side
 _WIDEST_PEN = 22  # pixels at the standard size
 _LEAST_SHARPNESS = 0.43
-_MOST_WRITING = 48  # more is a patterned page, all joined up
+_MOST_WRITING, _MOST_LETTERS = 48, 13
 _BURNT_OUT = 251
 
 
@@ -33,6 +33,17 @@ def _is_smudge(signature: Signature) -> bool:
         return True
     along, across = signature.drawing.extent
     return bool(min(along, across) < max(along, across) / 14 and length < 4.2 * max(along, across))
+
+
+def _is_a_whole_page(signature: Signature) -> bool:
+    """A border or a pattern can join a page's print into one mark. A dry pen leaves pieces too, but not curly ones."""
+    if signature.drawing.amount_of_writing > _MOST_WRITING:
+        return True
+    if cv2.connectedComponents(signature.drawing.line)[0] <= _MOST_LETTERS:
+        return False
+    pieces = cv2.connectedComponentsWithStats(signature.drawing.line)[2]
+    sizes = pieces[:, 2:4].max(axis=1)
+    return bool(np.count_nonzero((sizes < 50) & (pieces[:, 4] > 1.4 * sizes)) > _MOST_LETTERS)
 
 
 def _is_cut_off(darkness: Pixels, floor: float, bounds: Bounds) -> bool:
@@ -80,4 +91,4 @@ def fault_of(signature: Signature, paper: Pixels, darkness: Pixels, floor: float
         return reasons.BLURRED
     if smudge:
         return reasons.SMUDGE
-    return reasons.ZONE_NEEDED if signature.drawing.amount_of_writing > _MOST_WRITING else None
+    return reasons.ZONE_NEEDED if _is_a_whole_page(signature) else None

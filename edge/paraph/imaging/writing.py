@@ -54,6 +54,7 @@ def writing_in(darkness: Pixels, floor: float, core: Bounds | None = None) -> Wr
     # A scanner leaves a sliver of shadow or of a box along the edge of the picture.
     frame = np.array([-extent.left, -extent.top, ink.shape[1] - extent.left, ink.shape[0] - extent.top]) / _COARSE
     slivers = (abs(boxes[:, 2:] - frame[:2]) < 4).any(axis=1) | (abs(boxes[:, :2] - frame[2:]) < 4).any(axis=1)
+    slivers |= (stats[1:, 3] > 0.85 * ink.shape[0] / _COARSE) & (stats[1:, 2] < stats[1:, 3] / 25)
     marks = (sizes > 2) & ~slivers
     if core:
         left, top, right, bottom = core.within(extent).scaled(1 / _COARSE)

@@ -28,6 +28,11 @@ def group_names(db: Connection) -> list[str]:
     return sorted(db.scalars(select(groups.c.name)))
 
 
+def all_groups(server: Server) -> list[str]:
+    with server.reading() as db:
+        return group_names(db)
+
+
 def known_groups(db: Connection, names: Iterable[str]) -> list[str]:
     """A mistyped name is refused: it would quietly keep a writer from every box."""
     given, known = sorted({normalised_id(name, "A group's name") for name in names}), group_names(db)

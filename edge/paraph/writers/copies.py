@@ -9,22 +9,43 @@ from paraph.arrays import Floats
 from paraph.imaging.drawing import Drawing
 from paraph.memo import remembered
 
-_ROWS, _COLUMNS = 20, 40
-_ALIKE = 0.92  # outlines that agree less than this are not worth a closer look
+_RINGS, _SECTORS = 12, 64
+_TURNS = np.arange(-6, 7)  # in sectors
+_TURNED = (np.arange(_SECTORS) - _TURNS[:, None]) % _SECTORS
+_ALIKE = 0.88  # outlines that agree less than this are not worth a closer look
 _CLOSEST = 2
 _COINCIDING = 0.8  # the share of both lines that must lie on the other
 _ON_THE_LINE = 1.5  # pixels
 
 
 @remembered
+def _rounded(drawing: Drawing) -> tuple[Floats, Floats]:
+    """The points, stretched to an equal spread in every direction, and the matrix that takes them back.
+
+    Whatever scale, stretch or shear a copy has undergone, only a turn is then left of it.
+    """
+    variances, axes = np.linalg.eigh(drawing.level.T @ drawing.level / len(drawing.level))
+    spreads = np.sqrt(abs(variances) + 1)
+    return drawing.level @ (axes / spreads) @ axes.T, (axes * spreads) @ axes.T @ drawing.turn
+
+
+@remembered
 def outline_of(drawing: Drawing) -> Floats:
-    """A coarse unit vector; the outlines of a signature and its copy point the same way."""
-    x, y = np.clip(drawing.level / (4.6 * drawing.extent) + 0.5, 0, 0.999).T
-    cells = (y * _ROWS).astype(np.intp) * _COLUMNS + (x * _COLUMNS).astype(np.intp)
-    counts = np.bincount(cells, minlength=_ROWS * _COLUMNS).astype(np.float32).reshape(_ROWS, _COLUMNS)
-    blurred = cv2.GaussianBlur(counts, (5, 5), 0.9).ravel()
-    blurred -= blurred.mean()
-    return blurred / np.linalg.norm(blurred)
+    """A unit vector of the ink in rings and sectors; those of a signature and its copy point the same way."""
+    x, y = _rounded(drawing)[0].T
+    rings = np.minimum(np.hypot(x, y) * (_RINGS / 2.8), _RINGS - 1).astype(np.intp)
+    sectors = ((np.arctan2(y, x) / (2 * np.pi) + 1) * _SECTORS).astype(np.intp) % _SECTORS
+    counts = np.bincount(rings * _SECTORS + sectors, minlength=_RINGS * _SECTORS).reshape(_RINGS, _SECTORS)
+    wrapped = cv2.copyMakeBorder(counts.astype(np.float32), 0, 0, 2, 2, cv2.BORDER_WRAP)
+    blurred = cv2.GaussianBlur(wrapped, (5, 3), 0.9, sigmaY=0.6)[:, 2:-2]
+    centred = (blurred - blurred.mean()).ravel()
+    return np.asarray(centred / np.linalg.norm(centred))
+
+
+def _likeness(drawing: Drawing, originals: Sequence[Drawing]) -> Floats:
+    """Of the outlines, as (turns, originals)."""
+    turned = outline_of(drawing).reshape(_RINGS, _SECTORS)[:, _TURNED].transpose(1, 0, 2).reshape(len(_TURNS), -1)
+    return np.asarray(turned @ np.reshape([outline_of(it) for it in originals], (-1, turned.shape[1])).T)
 
 
 def coincidence(one: Drawing, other: Drawing) -> float:
@@ -35,11 +56,12 @@ def coincidence(one: Drawing, other: Drawing) -> float:
     aims = other.points.astype(np.float32) + margin  # labels count pixels row by row, as points do
     last = np.array(target.shape[::-1]) - 1
 
-    unit = one.level / one.extent
+    unit, angle = _rounded(one)[0], _TURNS[_likeness(one, [other]).argmax()] * 2 * np.pi / _SECTORS
+    turn = np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]])
     # Second-order terms take up a camera's perspective, and leave a hand's variation.
     terms = np.column_stack([np.ones(len(unit)), unit, unit**2, unit.prod(axis=1)])
-    solver = np.linalg.pinv(terms)
-    placed = unit * other.extent @ other.turn + other.centre + margin
+    solver = np.linalg.solve(terms.T @ terms + np.eye(6), terms.T)
+    placed = unit @ turn @ _rounded(other)[1] + other.centre + margin
     for _ in range(8):
         x, y = np.clip(np.rint(placed).astype(np.intp), 0, last).T
         pull = aims[nearest[y, x] - 1] - placed
@@ -54,9 +76,8 @@ def coincidence(one: Drawing, other: Drawing) -> float:
 
 def copied_from(drawing: Drawing, originals: Sequence[Drawing]) -> int | None:
     """The index of the original of which this drawing is a copy."""
-    outline = outline_of(drawing)
-    likeness = [float(outline @ outline_of(original)) for original in originals]
-    for index in sorted(range(len(originals)), key=likeness.__getitem__, reverse=True)[:_CLOSEST]:
+    likeness = _likeness(drawing, originals).max(axis=0)
+    for index in np.argsort(-likeness)[:_CLOSEST].tolist():
         if likeness[index] >= _ALIKE and coincidence(drawing, originals[index]) >= _COINCIDING:
-            return index
+            return int(index)
     return None

@@ -69,19 +69,20 @@ def _board(box: Box) -> Iterator[Finding]:
     # The server's check and the clock's have spoken of their own faults.
     found = [fault for fault in health.faults if fault.code != "clock" and fault != (health.sync and health.sync.fault)]
     yield from (warning(fault.message, fault.remedy) for fault in found)
-    if _is_in_memory(box.home):
+    overlaid = _KERNEL_LINE.exists() and "overlayroot=tmpfs" in _KERNEL_LINE.read_text()
+    if overlaid and _is_in_memory(box.home):
         yield failed(f"{box.home} is on the read-only root: each reboot erases it.", "Give it a data partition.")
+    elif overlaid and not _is_in_memory(Path("/")):
+        yield warning("The root was to be read-only, and is not.", "Run sudo update-initramfs -u, and reboot.")
     elif not found:
         heat = "" if health.temperature is None else f" The processor is at {health.temperature:.0f} °C."
         yield ok(f"{health.disk_free / 1e9:.1f} GB of disk is free.{heat}")
 
 
-def _is_in_memory(home: Path) -> bool:
-    if not _KERNEL_LINE.exists() or "overlayroot=tmpfs" not in _KERNEL_LINE.read_text():
-        return False
+def _is_in_memory(folder: Path) -> bool:
     kinds = {place: kind for _, place, kind, *_ in map(str.split, _MOUNTS.read_text().splitlines())}
-    home = home.resolve()
-    return next(kinds[str(place)] for place in (home, *home.parents) if str(place) in kinds) == "overlay"
+    folder = folder.resolve()
+    return next(kinds[str(place)] for place in (folder, *folder.parents) if str(place) in kinds) == "overlay"
 
 
 def _capture(box: Box) -> Iterator[Finding]:

@@ -3,6 +3,7 @@
 import logging
 import random
 import threading
+import time
 from contextlib import suppress
 from typing import Self
 
@@ -11,6 +12,7 @@ from paraph.device.sync.state import Faults, sync_state
 from paraph.errors import ParaphError
 
 _UNPAIRED_PAUSE = 2
+_REST = 3  # times as long as it worked
 _FIRST_RETRY, _LONGEST_RETRY = 5, 600
 
 _log = logging.getLogger(__name__)
@@ -28,6 +30,7 @@ class SyncLoop:
     def __init__(self, database: Database, interval_seconds: float, health: Faults | None = None) -> None:
         self._database, self._interval, self._health = database, interval_seconds, health
         self._woken, self._stopped = threading.Event(), threading.Event()
+        self._worked = 0.0
         self._thread = threading.Thread(target=self._run, name="sync", daemon=True)
 
     def __enter__(self) -> Self:
@@ -67,6 +70,12 @@ class SyncLoop:
             return False
         from paraph.device.sync.client import StoppedError, sync
 
+        self._worked = time.thread_time()
         with suppress(StoppedError):
-            sync(self._database, self._health, self._stopped.is_set)
+            sync(self._database, self._health, self._rest)
         return True
+
+    def _rest(self) -> bool:
+        """After each page, so that a long sync leaves the processor to the counter. True once told to stop."""
+        worked, self._worked = time.thread_time() - self._worked, time.thread_time()
+        return self._stopped.wait(min(_REST * worked, 1))

@@ -43,14 +43,14 @@ class Fcb2(Method):
         return features_of(signature.drawing, self.collection)
 
     def fit(self, specimens: Sequence[Signature], negatives: Negatives) -> Parameters:
-        # A handful of negatives draw a boundary that keeps out little more than that handful.
+        # Forgeries alone leave the boundary open on every other side, and a stranger's signature would pass.
         forgeries, others = list(negatives.forgeries), list(negatives.others)
-        if len(forgeries) >= len(specimens):
-            kind, against = "forgeries", forgeries
-        elif len(others) >= _ENOUGH_OTHERS:
-            kind, against = "few-forgeries" if forgeries else "others", forgeries + others
+        enough_others = len(others) >= _ENOUGH_OTHERS
+        against = forgeries + others + ([] if enough_others else _generated_strangers())
+        if forgeries:
+            kind = "forgeries" if len(forgeries) >= len(specimens) else "few-forgeries"
         else:
-            kind, against = "few-forgeries" if forgeries else "generated", forgeries + others + _generated_strangers()
+            kind = "others" if enough_others else "generated"
         samples = [np.stack([self.features(signature) for signature in group]) for group in (specimens, against)]
         graph, column = trained_svm(*samples)
         return {"onnx": graph, "column": column, "negatives": kind}

@@ -22,7 +22,7 @@ def trained_svm(genuine: Floats, negatives: Floats) -> tuple[bytes, int]:
 
     samples = np.concatenate([genuine, negatives])
     labels = np.repeat([1, 0], [len(genuine), len(negatives)])
-    svm = SVC(C=_HARD_MARGIN, gamma=0.5 / samples.var(axis=0).sum()).fit(samples, labels)
+    svm = SVC(C=_HARD_MARGIN, gamma=2 / samples.var(axis=0).sum()).fit(samples, labels)
     with warnings.catch_warnings(action="ignore", category=FutureWarning):  # skl2onnx reads `probA_`
         graph: bytes = to_onnx(
             svm, samples[:1], name="fcb2", options={"zipmap": False, "raw_scores": True}

@@ -15,11 +15,6 @@ from paraph.writers.identity import normalised_id
 blueprint = Blueprint("administration", __name__)
 
 
-def _groups() -> list[str]:
-    with server().reading() as db:
-        return sites.group_names(db)
-
-
 def _shown_once(kind: str, secret: str, back: str) -> str:
     return render_template(
         "secret.html", kind=kind, name=given.text("name"), secret=secret, back=back, hours=fleet.TOKEN_HOURS
@@ -29,7 +24,7 @@ def _shown_once(kind: str, secret: str, back: str) -> str:
 @blueprint.get("/fleet")
 @allow(READERS)
 def boxes() -> str:
-    return render_template("fleet.html", boxes=fleet.list_devices(server()), groups=_groups())
+    return render_template("fleet.html", boxes=fleet.list_devices(server()), groups=sites.all_groups(server()))
 
 
 @blueprint.post("/fleet")
@@ -53,7 +48,9 @@ def change_box() -> ResponseReturnValue:
 @allow(ADMINISTRATORS)
 def people() -> str:
     users, tokens = staff.list_users(server()), staff.list_tokens(server())
-    return render_template("staff.html", users=users, tokens=tokens, roles=staff.ROLES, groups=_groups())
+    return render_template(
+        "staff.html", users=users, tokens=tokens, roles=staff.ROLES, groups=sites.all_groups(server())
+    )
 
 
 @blueprint.post("/staff")

@@ -93,8 +93,9 @@ def hold() -> tuple[str, int]:
 @blueprint.get("/writer/specimens")
 @allow(READERS)
 def specimens() -> Json:
+    writer = _account()["writer"]
     with server().reading() as db:
-        rows = enrolment.specimens_of(db, _account()["writer"])
+        rows = enrolment.specimens_of(db, writer)
     fields = ("id", "signer", "kind", "name")
     return {"specimens": [{name: getattr(row, name) for name in fields} | {"png": _encoded(row.png)} for row in rows]}
 

@@ -20,8 +20,7 @@ def waiting() -> int:
 @blueprint.get("/enrol")
 @allow(OFFICERS)
 def form() -> str:
-    with server().reading() as db:
-        return render_template("enrol.html", groups=sites.group_names(db), methods=METHODS)
+    return render_template("enrol.html", groups=sites.all_groups(server()), methods=METHODS)
 
 
 @blueprint.post("/enrol")
