@@ -10,7 +10,6 @@ from PIL import Image
 from paraph.handwriting import Writer
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
-EXAMPLES = int(os.environ.get("PARAPH_EXAMPLES", 100))  # for each property test; raise it to fuzz
 
 
 def require(present, what):

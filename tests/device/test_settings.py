@@ -1,24 +1,14 @@
-"""PARAPH_EXAMPLES=100000 makes a long run of the properties."""
-
 import dataclasses
 import json
-import os
 import re
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from paraph.device.settings import Settings, load_settings
 from paraph.errors import SettingsError
-
-seeded = settings(
-    max_examples=int(os.environ.get("PARAPH_EXAMPLES", 150)),
-    derandomize=True,
-    database=None,
-    deadline=None,
-    suppress_health_check=list(HealthCheck),
-)
+from tests.fuzzing import seeded
 
 
 def leaves(section, place=()):

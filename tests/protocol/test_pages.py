@@ -13,7 +13,7 @@ from paraph.protocol.errors import RefusedError
 from paraph.protocol.pages import Account, Clerk, Page, Poll, Position, Removal, Signer, answer_to, believed
 from paraph.protocol.trust import Signed, Succession, Trust, signed, succeeded
 from paraph.protocol.wire import packed, unpacked
-from tests.protocol.fuzzing import seeded, spoiled_bytes, spoiled_fields
+from tests.fuzzing import seeded, spoiled_bytes, spoiled_fields
 
 KEY, NEXT_KEY = (Ed25519PrivateKey.from_private_bytes(bytes([number]) * 32) for number in (1, 2))
 TRUST = Trust(1, KEY.public_key().public_bytes_raw(), bytes(32))

@@ -12,7 +12,7 @@ from paraph.protocol.errors import SyncError
 from paraph.protocol.pairing import Token, address_of, read_token, written
 from paraph.protocol.trust import Trust
 from paraph.protocol.wire import packed
-from tests.protocol.fuzzing import seeded, spoiled_bytes, spoiled_fields
+from tests.fuzzing import seeded, spoiled_bytes, spoiled_fields
 
 TOKEN = Token("https://paraph.example.org:8443", Trust(1, bytes(range(32)), bytes(range(32, 64))), b"sixteen of these")
 TEXT = written(TOKEN)

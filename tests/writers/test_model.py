@@ -4,13 +4,13 @@ import math
 
 import msgpack
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 import paraph
 from paraph.choices import METHODS
 from paraph.handwriting import Writer
-from tests.support import EXAMPLES
+from tests.fuzzing import seeded
 
 STRANGER = Writer(5).sign(1)
 
@@ -47,7 +47,7 @@ def test_what_is_no_model_is_refused_as_damaged(data):
         paraph.WriterModel.from_bytes(data)
 
 
-@settings(max_examples=EXAMPLES, derandomize=True, deadline=None)
+@seeded
 @given(st.floats(0, 1, exclude_max=True), st.integers(1, 255))
 def test_any_changed_or_missing_byte_is_noticed(packed, where, flip):
     at = int(where * len(packed))
@@ -68,7 +68,7 @@ values = st.recursive(
 )
 
 
-@settings(max_examples=EXAMPLES, derandomize=True, deadline=None)
+@seeded
 @given(st.data(), values)
 def test_nonsense_under_a_good_checksum_neither_crashes_nor_accepts(packed, data, nonsense):
     fields = msgpack.unpackb(packed)

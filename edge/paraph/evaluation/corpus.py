@@ -28,12 +28,12 @@ def _writers_in(folder: Path) -> list[WriterFolder]:
         kinds = {kind.lower(): inner for kind, inner in _folders_in(path).items()}
         if "genuine" in kinds:
             forged = pictures_in(kinds["forged"]) if "forged" in kinds else []
-            writers.append(WriterFolder(folder.resolve().name, name, pictures_in(kinds["genuine"]), forged))
+            writers.append(WriterFolder(folder.name, name, pictures_in(kinds["genuine"]), forged))
     return writers
 
 
 def corpora_in(folder: str | os.PathLike[str]) -> dict[str, list[WriterFolder]]:
-    root = Path(folder)
+    root = Path(folder).resolve()
     corpora = [own] if (own := _writers_in(root)) else [_writers_in(inner) for inner in _folders_in(root).values()]
     if not any(corpora):
         raise InvalidValueError(f"{root} holds no writers: pictures go in WRITER/genuine/ and WRITER/forged/.")

@@ -14,7 +14,7 @@ from paraph.reasons import Reason
 _DOT, _SMALLEST = 28, 64  # pixels along the longer side
 _WIDEST_PEN = 22  # pixels at the standard size
 _LEAST_SHARPNESS = 0.43
-_MOST_WRITING, _MOST_LETTERS = 48, 13
+_MOST_WRITING, _MOST_LETTERS = 48, 20
 _BURNT_OUT = 251
 
 
@@ -35,15 +35,20 @@ def _is_smudge(signature: Signature) -> bool:
     return bool(min(along, across) < max(along, across) / 14 and length < 4.2 * max(along, across))
 
 
+def _letters_in(ink: Pixels) -> int:
+    """Small, plump marks. A dry pen leaves small pieces too, but slender ones."""
+    outlines = cv2.findContours(above(ink, pen_darkness(sparse(ink, 2)) / 2.5), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
+    sides = (sorted(cv2.minAreaRect(it)[1]) for it in outlines[0] if cv2.contourArea(it, oriented=True) <= 0)  # no hole
+    size = max(ink.shape)
+    return sum(size / 150 < long < size / 16 and short > max(3, long / 2.5) for short, long in sides)
+
+
 def _is_a_whole_page(signature: Signature) -> bool:
-    """A border or a pattern can join a page's print into one mark. A dry pen leaves pieces too, but not curly ones."""
+    """A border or a pattern can join a page's print into one mark."""
     if signature.drawing.amount_of_writing > _MOST_WRITING:
         return True
-    if cv2.connectedComponents(signature.drawing.line)[0] <= _MOST_LETTERS:
-        return False
-    pieces = cv2.connectedComponentsWithStats(signature.drawing.line)[2]
-    sizes = pieces[:, 2:4].max(axis=1)
-    return bool(np.count_nonzero((sizes < 50) & (pieces[:, 4] > 1.4 * sizes)) > _MOST_LETTERS)
+    in_pieces = cv2.connectedComponents(signature.drawing.line)[0] > _MOST_LETTERS / 2
+    return in_pieces and _letters_in(signature.ink) > _MOST_LETTERS
 
 
 def _is_cut_off(darkness: Pixels, floor: float, bounds: Bounds) -> bool:

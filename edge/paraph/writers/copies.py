@@ -42,10 +42,16 @@ def outline_of(drawing: Drawing) -> Floats:
     return np.asarray(centred / np.linalg.norm(centred))
 
 
-def _likeness(drawing: Drawing, originals: Sequence[Drawing]) -> Floats:
-    """Of the outlines, as (turns, originals)."""
+def _likeness(drawing: Drawing, outlines: Floats) -> Floats:
+    """As (turns, outlines)."""
     turned = outline_of(drawing).reshape(_RINGS, _SECTORS)[:, _TURNED].transpose(1, 0, 2).reshape(len(_TURNS), -1)
-    return np.asarray(turned @ np.reshape([outline_of(it) for it in originals], (-1, turned.shape[1])).T)
+    return np.asarray(turned @ outlines.reshape(-1, turned.shape[1]).T)
+
+
+def suspects_among(outlines: Floats, drawing: Drawing) -> list[int]:
+    """The indices of the few outlines, if any, that could be of this drawing's original."""
+    likeness = _likeness(drawing, outlines).max(axis=0)
+    return [index for index in np.argsort(-likeness)[:_CLOSEST].tolist() if likeness[index] >= _ALIKE]
 
 
 def coincidence(one: Drawing, other: Drawing) -> float:
@@ -56,7 +62,7 @@ def coincidence(one: Drawing, other: Drawing) -> float:
     aims = other.points.astype(np.float32) + margin  # labels count pixels row by row, as points do
     last = np.array(target.shape[::-1]) - 1
 
-    unit, angle = _rounded(one)[0], _TURNS[_likeness(one, [other]).argmax()] * 2 * np.pi / _SECTORS
+    unit, angle = _rounded(one)[0], _TURNS[_likeness(one, outline_of(other)).argmax()] * 2 * np.pi / _SECTORS
     turn = np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]])
     # Second-order terms take up a camera's perspective, and leave a hand's variation.
     terms = np.column_stack([np.ones(len(unit)), unit, unit**2, unit.prod(axis=1)])
@@ -76,8 +82,5 @@ def coincidence(one: Drawing, other: Drawing) -> float:
 
 def copied_from(drawing: Drawing, originals: Sequence[Drawing]) -> int | None:
     """The index of the original of which this drawing is a copy."""
-    likeness = _likeness(drawing, originals).max(axis=0)
-    for index in np.argsort(-likeness)[:_CLOSEST].tolist():
-        if likeness[index] >= _ALIKE and coincidence(drawing, originals[index]) >= _COINCIDING:
-            return int(index)
-    return None
+    suspects = suspects_among(np.array([outline_of(it) for it in originals]), drawing)
+    return next((index for index in suspects if coincidence(drawing, originals[index]) >= _COINCIDING), None)

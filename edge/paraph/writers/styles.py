@@ -6,7 +6,7 @@ import numpy as np
 
 from paraph.imaging.drawing import Drawing
 from paraph.methods import assets
-from paraph.methods.strokes.habit import Habit, build_of
+from paraph.methods.strokes.habit import Habit
 from paraph.reasons import Reason
 
 FEWEST_IN_A_STYLE = 3  # fewer that agree with each other could well be a stranger's, filed by mistake
@@ -25,11 +25,6 @@ def styles_among(drawings: Sequence[Drawing]) -> list[list[int]]:
     return [list(group) for group in groups if group is groups[0] or len(group) >= FEWEST_IN_A_STYLE]
 
 
-def amount_of_writing(drawings: Sequence[Drawing]) -> float:
-    return float(np.median([build_of(drawing)[1] for drawing in drawings]))
-
-
 def weaknesses_of(drawings: Sequence[Drawing]) -> list[Reason]:
-    limits = assets.calibration()["enrolment"]
-    simple, unsteady = amount_of_writing(drawings) < limits["simple"], Habit(drawings).spread > limits["unsteady"]
-    return [SIMPLE] * simple + [UNSTEADY] * unsteady
+    limits, habit = assets.calibration()["enrolment"], Habit(drawings)
+    return [SIMPLE] * (habit.distinctness < limits["simple"]) + [UNSTEADY] * (habit.spread > limits["unsteady"])

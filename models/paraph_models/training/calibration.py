@@ -24,13 +24,13 @@ from paraph.methods.fuzzy import Fuzzy, texture_of
 from paraph.methods.interval import Interval
 from paraph.methods.strokes import Strokes, known_answer
 from paraph.methods.strokes.habit import Habit
-from paraph.writers.styles import amount_of_writing
 
 Progress: TypeAlias = Callable[[Iterable[Any], int, str], Iterable[Any]]
 
 COUNTS = (1, 2, 3, 4, 5, 6, 8, 10, 12, 16)
 _DRAWS = 5
-_CLASS_WEIGHTS = {"genuine": 1, "skilled": 1, "random": 0.2}
+# Forgeries weigh more, so that the fit is best among the high scores, where the accept threshold lies.
+_CLASS_WEIGHTS = {"genuine": 1, "skilled": 3, "random": 0.4}
 
 
 class Aim(NamedTuple):
@@ -40,7 +40,7 @@ class Aim(NamedTuple):
     genuine_rejected: float
 
 
-AIMS = {"strict": Aim(0.005, 0.02), "standard": Aim(0.018, 0.007), "lenient": Aim(0.05, 0.002)}
+AIMS = {"strict": Aim(0.005, 0.02), "standard": Aim(0.02, 0.007), "lenient": Aim(0.05, 0.002)}
 _WORST_CORPUS, _RANDOM_SHARE = 3.2, 0.055
 
 
@@ -52,7 +52,7 @@ class Sample(NamedTuple):
     measures: dict[str, Floats]  # of `strokes`, by kind
     deviations: dict[str, Floats]  # of `fuzzy`'s similarity below the references' own, by kind
     spread: float
-    writing: float
+    distinctness: float
     stranger_distances: list[float]
 
 
@@ -71,7 +71,7 @@ def _sampled(job: tuple[WriterFolder, list[list[Path]]], seed: int) -> list[Samp
             deviations = {kind: _fuzzy_deviations(draw.references, found[kind]) for kind in KINDS}
             nearest = [Habit([it.drawing, *drawings]).between[0, 1:].min() for it in found["random"] if count == 6]
             samples.append(
-                Sample(writer.corpus, count, measures, deviations, habit.spread, amount_of_writing(drawings), nearest)
+                Sample(writer.corpus, count, measures, deviations, habit.spread, habit.distinctness, nearest)
             )
     return samples
 
@@ -109,7 +109,7 @@ def _head(samples: Sequence[Sample]) -> list[float]:
     mean, scale = measures.mean(axis=0), measures.std(axis=0) + 1e-6
     fitted = LogisticRegression(C=80, max_iter=500).fit((measures - mean) / scale, labels, weights)
     head = fitted.coef_[0] / scale
-    head[-1] += fitted.intercept_[0] - head @ mean
+    head[-1] += fitted.intercept_[0] - head @ mean + math.log(_CLASS_WEIGHTS["skilled"])  # back to even odds
     return list(head.round(5).tolist())
 
 
@@ -190,7 +190,7 @@ def calibrate(
         "known_answer": known_answer.answer(),
         "enrolment": {
             "same_style": round(float(np.quantile(strangers, 0.01)), 4),
-            "simple": round(float(np.quantile([it.writing for it in by_count[6]], 0.02)), 4),
+            "simple": round(float(np.quantile([it.distinctness for it in by_count[6]], 0.04)), 4),
             "unsteady": round(float(np.quantile([it.spread for it in by_count[6]], 0.97)), 4),
         },
         "head": {count: _head(own) for count, own in by_count.items()},

@@ -1,5 +1,6 @@
 """The network that describes each place of a signature, and the elastic match between two descriptions."""
 
+import warnings
 from pathlib import Path
 
 import torch
@@ -90,6 +91,7 @@ def export(cells: Cells, matcher: Matcher, folder: Path) -> None:
     cells, matcher = cells.cpu().eval(), matcher.cpu().eval()
     canvases = torch.rand(3, DIRECTIONS, ROWS, COLUMNS)
     described = cells(canvases).detach()[None]
+    warnings.filterwarnings("ignore", module=r"torch\.onnx|paraph_models")  # the tracer doubts shapes that are fixed
     torch.onnx.export(cells, (canvases[:1],), folder / assets.CELLS, input_names=["canvas"], dynamo=False)
     torch.onnx.export(
         matcher,

@@ -7,7 +7,7 @@ from paraph.errors import MissingExtraError
 @click.command("train")
 @click.argument("folder", metavar="DIR")
 @click.option("--out", metavar="FOLDER", required=True, help="Where the network and calibration go.")
-@click.option("--steps", type=click.IntRange(0), default=24_000, show_default=True, help="0 only recalibrates.")
+@click.option("--steps", type=click.IntRange(0), default=2500, show_default=True, help="0 only recalibrates.")
 @click.option(
     "--generated",
     metavar="WRITERS",
@@ -27,7 +27,7 @@ def command(folder: str, out: str, steps: int, generated: int, seed: int, jobs: 
     \b
     Examples:
       paraph train signatures --out my-models
-      paraph train signatures --out my-models --generated 600 --steps 3000
+      paraph train signatures --out my-models --generated 400
       paraph train signatures --out my-models --steps 0
     """
     from importlib.util import find_spec

@@ -6,7 +6,7 @@ import numpy as np
 from paraph.device.box import Box
 from paraph.imaging.drawing import Drawing
 from paraph.protocol.records import Record
-from paraph.writers.copies import copied_from, outline_of
+from paraph.writers.copies import copied_from, outline_of, suspects_among
 
 
 def _rough(drawing: Drawing) -> bytes:
@@ -24,7 +24,7 @@ class Memory:
         self._box = box
 
     def was_accepted(self, writer: str, drawing: Drawing) -> bool:
-        """Outlines pick the likeliest, so that one drawing is unpacked, however many there are."""
+        """Outlines pick the likeliest, so that few drawings are unpacked, however many there are."""
         outline = outline_of(drawing)
         with self._box.database.reading() as connection:
 
@@ -33,12 +33,10 @@ class Memory:
                 return Drawing.from_bytes(connection.execute(query, (sequence,)).fetchone()[0])
 
             rows = connection.execute("SELECT sequence, outline FROM accepted WHERE writer = ?", (writer,)).fetchall()
-            if not rows:
-                return False
             # An outline of another length is an earlier release's.
             rough = b"".join(it if len(it) == 2 * outline.size else _rough(stored(at)) for at, it in rows)
-            likeness = np.frombuffer(rough, "<f2").reshape(len(rows), -1).astype(np.float32) @ outline
-            return copied_from(drawing, [stored(rows[likeness.argmax()]["sequence"])]) is not None
+            suspects = suspects_among(np.frombuffer(rough, "<f2").astype(np.float32), drawing)
+            return copied_from(drawing, [stored(rows[index]["sequence"]) for index in suspects]) is not None
 
     def accept(self, record: Record, drawing: Drawing | None) -> None:
         with self._box.database.writing() as connection:

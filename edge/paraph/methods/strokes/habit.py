@@ -37,6 +37,9 @@ class Habit:
         self._cells = np.stack([cells_of(drawing) for drawing in drawings])
         self._build = np.mean([build_of(drawing) for drawing in drawings], axis=0)
         self._foretold = float(self._cells[..., VARIATION].mean())
+        # How unlike itself the signature is when read back to front: a plain loop or dash is much like anything.
+        reversals = [np.add(*matched(cells[None], cells[::-1].copy())).mean() for cells in self._cells]
+        self.distinctness = float(np.log(np.mean(reversals) + _TINY))
         count = len(drawings)
         forward, backward = np.stack([matched(self._cells, cells) for cells in self._cells], axis=1)
         self.between = np.log((forward + backward).mean(axis=2) + _TINY)  # each pair of references
@@ -75,14 +78,14 @@ class Habit:
     def measures(self, drawing: Drawing, widest_spread: float) -> Floats:
         """What the fitted head combines. Unsteadiness past `widest_spread` earns the writer no more allowance."""
         forward, backward = self._matched(drawing)
+        distances = _distances(forward, backward, self._steadiness)
+        own = min(self._own, widest_spread) if self._interval else 0
         # One or two references show too little of how the writer varies, so the network's forecast counts too.
-        variation = [
-            min(self._own, widest_spread) if self._interval else 0,
-            self._foretold if len(self._drawings) < 3 else 0,
-        ]
-        unlike = np.log(abs(build_of(drawing) - self._build) + 0.1)
+        foretold = self._foretold if len(self._drawings) < 3 else 0
+        writer = [own, foretold, self.distinctness, (distances.mean() - own) * self.distinctness]
+        unlike = build_of(drawing) - self._build
         membership = self._memberships(forward).mean()
-        return np.concatenate([_distances(forward, backward, self._steadiness), variation, unlike, [membership, 1]])
+        return np.concatenate([distances, writer, np.log(abs(unlike) + 0.1), [unlike[1], membership, 1]])
 
     def departures(self, drawing: Drawing) -> Floats:
         """For each place on the canvas, from 0 within the writer's habit to 1 wholly outside it."""

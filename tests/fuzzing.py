@@ -1,11 +1,12 @@
 """Hypothesis strategies that spoil a good message. For a long run, set PARAPH_EXAMPLES."""
 
 import copy
+import os
 
 from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 
-from tests.support import EXAMPLES
+EXAMPLES = int(os.environ.get("PARAPH_EXAMPLES", 100))  # for each property test; raise it to fuzz
 
 seeded = settings(max_examples=EXAMPLES, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 
