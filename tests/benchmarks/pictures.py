@@ -1,6 +1,6 @@
-"""What becomes of real signatures in other files, on cheques, and in large photographs.
+"""What becomes of real signatures in other files, on slips and cheques, and in large photographs.
 
-python -m tests.benchmarks.pictures {files,cheques,large} [DIR]
+python -m tests.benchmarks.pictures {files,slips,cheques,large} [DIR]
 """
 
 import json
@@ -68,10 +68,18 @@ def cheques(writers):
         )
         return photographed(signed(page, zone.scaled(scale), grey, random), random, (3072, 2304))
 
-    reader = Reader([form for form, _, _ in designs], {"cheque": on_a_cheque})
-    protocols, results = [Protocol(Strokes(), 8), Protocol(Strokes(), 8, disturbance="cheque")], []
+    compare(writers, Reader([form for form, _, _ in designs], {"photographed": on_a_cheque}))
+
+
+def slips(writers):
+    compare(writers, Reader((), {"photographed": on_a_slip}))
+
+
+def compare(writers, reader):
+    """Clean, then photographed. Photographs are slow to make, so each writer gives some of their signatures."""
+    protocols, results = [Protocol(Strokes(), 8), Protocol(Strokes(), 8, disturbance="photographed")], []
     for writer in writers:
-        fewer = writer._replace(genuine=writer.genuine[:14], forged=writer.forged[:: len(writer.forged) // 10 + 1])
+        fewer = writer._replace(genuine=writer.genuine[:12], forged=writer.forged[:: len(writer.forged) // 8 + 1])
         results.append(
             WriterResult(fewer, {it: list(trials_of(it, fewer, [], reader, 10, 0)) for it in protocols}, set())
         )
@@ -113,4 +121,5 @@ def large(_):
 
 if __name__ == "__main__":
     corpora = corpora_in(sys.argv[2] if sys.argv[2:] else SHARED / "signatures/test")
-    {"files": files, "cheques": cheques, "large": large}[sys.argv[1]]([it for own in corpora.values() for it in own])
+    run = {"files": files, "slips": slips, "cheques": cheques, "large": large}[sys.argv[1]]
+    run([it for own in corpora.values() for it in own])

@@ -51,5 +51,4 @@ def test_batches_are_the_same_from_a_cache_as_afresh(corpus, tmp_path):
     (writers,) = corpora_in(corpus).values()
     first, again = (Episodes(list(prepared(writers, tmp_path, 0, 1))).batch(np.random.default_rng(1)) for _ in range(2))
     assert len(first) == WRITERS * (GENUINE + FORGED)
-    assert first.any()
-    assert np.array_equal(first, again)
+    assert all(map(np.array_equal, first, again))

@@ -11,7 +11,7 @@ from paraph.memo import remembered
 
 _RINGS, _SECTORS = 12, 64
 _TURNS = np.arange(-6, 7)  # in sectors
-_TURNED = (np.arange(_SECTORS) - _TURNS[:, None]) % _SECTORS
+_TURNED = np.stack([np.roll(np.arange(_RINGS * _SECTORS).reshape(_RINGS, -1), turn, axis=1).ravel() for turn in _TURNS])
 _ALIKE = 0.88  # outlines that agree less than this are not worth a closer look
 _CLOSEST = 2
 _COINCIDING = 0.8  # the share of both lines that must lie on the other
@@ -33,8 +33,8 @@ def _rounded(drawing: Drawing) -> tuple[Floats, Floats]:
 def outline_of(drawing: Drawing) -> Floats:
     """A unit vector of the ink in rings and sectors; those of a signature and its copy point the same way."""
     x, y = _rounded(drawing)[0].T
-    rings = np.minimum(np.hypot(x, y) * (_RINGS / 2.8), _RINGS - 1).astype(np.intp)
-    sectors = ((np.arctan2(y, x) / (2 * np.pi) + 1) * _SECTORS).astype(np.intp) % _SECTORS
+    rings = np.minimum(np.sqrt(x * x + y * y) * (_RINGS / 2.8), _RINGS - 1).astype(np.intp)
+    sectors = ((np.arctan2(y, x) / (2 * np.pi) + 1) * _SECTORS).astype(np.intp) & (_SECTORS - 1)
     counts = np.bincount(rings * _SECTORS + sectors, minlength=_RINGS * _SECTORS).reshape(_RINGS, _SECTORS)
     wrapped = cv2.copyMakeBorder(counts.astype(np.float32), 0, 0, 2, 2, cv2.BORDER_WRAP)
     blurred = cv2.GaussianBlur(wrapped, (5, 3), 0.9, sigmaY=0.6)[:, 2:-2]
@@ -44,8 +44,7 @@ def outline_of(drawing: Drawing) -> Floats:
 
 def _likeness(drawing: Drawing, outlines: Floats) -> Floats:
     """As (turns, outlines)."""
-    turned = outline_of(drawing).reshape(_RINGS, _SECTORS)[:, _TURNED].transpose(1, 0, 2).reshape(len(_TURNS), -1)
-    return np.asarray(turned @ outlines.reshape(-1, turned.shape[1]).T)
+    return np.asarray(outline_of(drawing).take(_TURNED) @ outlines.reshape(-1, _RINGS * _SECTORS).T)
 
 
 def suspects_among(outlines: Floats, drawing: Drawing) -> list[int]:

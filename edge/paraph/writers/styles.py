@@ -27,4 +27,5 @@ def styles_among(drawings: Sequence[Drawing]) -> list[list[int]]:
 
 def weaknesses_of(drawings: Sequence[Drawing]) -> list[Reason]:
     limits, habit = assets.calibration()["enrolment"], Habit(drawings)
-    return [SIMPLE] * (habit.distinctness < limits["simple"]) + [UNSTEADY] * (habit.spread > limits["unsteady"])
+    simple = habit.distinctness < limits["plain"] or habit.writing < limits["slight"]
+    return [SIMPLE] * simple + [UNSTEADY] * (habit.spread > limits["unsteady"])

@@ -53,6 +53,7 @@ class Sample(NamedTuple):
     deviations: dict[str, Floats]  # of `fuzzy`'s similarity below the references' own, by kind
     spread: float
     distinctness: float
+    writing: float
     stranger_distances: list[float]
 
 
@@ -70,9 +71,8 @@ def _sampled(job: tuple[WriterFolder, list[list[Path]]], seed: int) -> list[Samp
             measures = {kind: np.array([habit.measures(it.drawing, math.inf) for it in found[kind]]) for kind in KINDS}
             deviations = {kind: _fuzzy_deviations(draw.references, found[kind]) for kind in KINDS}
             nearest = [Habit([it.drawing, *drawings]).between[0, 1:].min() for it in found["random"] if count == 6]
-            samples.append(
-                Sample(writer.corpus, count, measures, deviations, habit.spread, habit.distinctness, nearest)
-            )
+            traits = habit.spread, habit.distinctness, habit.writing
+            samples.append(Sample(writer.corpus, count, measures, deviations, *traits, nearest))
     return samples
 
 
@@ -190,7 +190,8 @@ def calibrate(
         "known_answer": known_answer.answer(),
         "enrolment": {
             "same_style": round(float(np.quantile(strangers, 0.01)), 4),
-            "simple": round(float(np.quantile([it.distinctness for it in by_count[6]], 0.04)), 4),
+            "plain": round(float(np.quantile([it.distinctness for it in by_count[6]], 0.04)), 4),
+            "slight": round(float(np.quantile([it.writing for it in by_count[6]], 0.02)), 4),
             "unsteady": round(float(np.quantile([it.spread for it in by_count[6]], 0.97)), 4),
         },
         "head": {count: _head(own) for count, own in by_count.items()},

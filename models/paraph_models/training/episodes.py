@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from paraph.arrays import Floats
-from paraph.methods.strokes.canvas import Trace, canvas_of, fitted
+from paraph.methods.strokes.canvas import Trace, fitted
 from paraph_models.training.samples import RENDERINGS, TrainingWriter
 
 WRITERS, GENUINE, FORGED = 6, 4, 3
@@ -34,20 +34,20 @@ class _Bend(NamedTuple):
 
 def _with_a_gap(trace: Trace, random: np.random.Generator) -> Trace:
     kept = abs(trace.places - trace.places[random.integers(len(trace.places))]).max(axis=1) > random.uniform(0.02, 0.08)
-    return Trace(trace.places[kept], trace.steps[kept])
+    return Trace(trace.places[kept], trace.steps[kept]) if kept.any() else trace
 
 
-def _episode(writer: TrainingWriter, random: np.random.Generator) -> list[Floats]:
+def _episode(writer: TrainingWriter, random: np.random.Generator) -> list[Trace]:
     hand = np.array([[1, random.normal(0, 0.2)], [0, random.lognormal(0, 0.2)]]) * random.choice([-1, 1], (2, 1))
-    bend, canvases = _Bend.drawn(0.05, random), []
+    bend, traces = _Bend.drawn(0.05, random), []
     for signatures, count in ((writer.genuine, GENUINE), (writer.forged, FORGED)):
         for index in np.resize(random.permutation(len(signatures)), count):
             rendering = random.integers(1, RENDERINGS) if random.random() < _RENDERED_ANEW else 0
             tilt = random.normal(0, 0.012)
             trace = Trace(*np.hsplit(signatures[index][rendering].astype(np.float32), 2))
             trace = bend.of(fitted(trace.mapped(np.array([[1, -tilt], [tilt, 1]]) @ hand)))
-            canvases.append(canvas_of(_with_a_gap(trace, random) if random.random() < 0.3 else trace))
-    return canvases
+            traces.append(_with_a_gap(trace, random) if random.random() < 0.3 else trace)
+    return traces
 
 
 class Episodes:
@@ -56,7 +56,7 @@ class Episodes:
         sizes = Counter(writer.corpus for writer in self.writers)
         self._odds = np.array([sizes[writer.corpus] ** -0.5 for writer in self.writers])  # small corpora are heard
 
-    def batch(self, random: np.random.Generator) -> Floats:
-        """Canvases, by writer: first the genuine, then the forged."""
+    def batch(self, random: np.random.Generator) -> list[Trace]:
+        """By writer: first the genuine, then the forged."""
         chosen = random.choice(len(self.writers), WRITERS, replace=False, p=self._odds / self._odds.sum())
-        return np.stack([canvas for index in chosen for canvas in _episode(self.writers[index], random)])
+        return [trace for index in chosen for trace in _episode(self.writers[index], random)]

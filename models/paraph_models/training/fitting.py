@@ -1,19 +1,23 @@
-"""Training the network through the match itself, so that every genuine signature outranks every forgery."""
+"""Training a tower through the match itself, so that every genuine signature outranks every forgery."""
 
+import math
 from collections.abc import Iterator
 from pathlib import Path
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from paraph.evaluation.trials import seeded
+from paraph.methods.strokes.canvas import VIEWS
 from paraph.methods.strokes.cells import VARIATION
 from paraph_models.training.episodes import GENUINE, WRITERS, Episodes
-from paraph_models.training.network import Cells, Matcher, export
+from paraph_models.training.matcher import Matcher
+from paraph_models.training.towers import Tower
 
 _SHARPNESS = 8
-_KERNEL_RATE, _OTHER_RATE, _DECAY = 0.012, 0.003, 0.05
+_OTHER_RATE = 0.003  # for all but the kernels
 _CHECKPOINT_EVERY = 200
 
 
@@ -27,16 +31,17 @@ def _log(distances: Tensor) -> Tensor:
 
 
 class Learner(nn.Module):
-    def __init__(self) -> None:
+    def __init__(self, tower: Tower) -> None:
         super().__init__()
-        self.cells, self.matcher = Cells(), Matcher()
+        self.tower, self.matcher = tower, Matcher()
+        self.usual_distance = nn.Buffer(torch.tensor(0.0))  # between genuine signatures, as a logarithm
         self.trust_in_spread = nn.Parameter(torch.tensor(0.35))
 
     def forward(self, canvases: Tensor) -> Tensor:
         """The loss. Each genuine signature in turn is questioned, with the writer's others as references."""
         device = canvases.device
         with torch.autocast(device.type, torch.bfloat16, enabled=_has_bfloat16(device)):
-            cells = self.cells(canvases.contiguous(memory_format=torch.channels_last)).unflatten(0, (WRITERS, -1))
+            cells = self.tower(canvases.contiguous(memory_format=torch.channels_last)).unflatten(0, (WRITERS, -1))
         questioned = torch.cat([cells, cells.roll(1, 0)[:, :1]], 1)  # the last is another writer's
         forward, backward = self.matcher(questioned, cells[:, :GENUINE])
         pairs = _log(forward + backward)  # writer, questioned, reference
@@ -45,6 +50,7 @@ class Learner(nn.Module):
         kept = 1 - left_out
         among_the_rest = kept[:, :, None] * kept[:, None, :] * kept
         spread = (pairs[:, None, :GENUINE] * among_the_rest).sum((2, 3)) / among_the_rest[0].sum()
+        self.usual_distance.lerp_(spread.detach().mean(), 0.02)
         nearest = -torch.logsumexp(-4 * pairs[:, None] - 1e3 * left_out[:, None], -1) / 4
         cell_by_cell = _log((forward[:, None] + 1e3 * left_out[:, None, :, None]).min(3).values)
         variation = 0.3 * cells[:, :GENUINE, :, VARIATION].mean(-1)  # as one specimen alone foretells it
@@ -62,8 +68,8 @@ def _has_bfloat16(device: torch.device) -> bool:
 class _Muon(torch.optim.Optimizer):
     """Momentum, made orthogonal by Newton-Schulz steps (Jordan, 2024). PyTorch's own takes no convolutions."""
 
-    def __init__(self, kernels: list[Tensor]) -> None:
-        super().__init__(kernels, {"lr": _KERNEL_RATE})
+    def __init__(self, kernels: list[Tensor], decay: float) -> None:
+        super().__init__(kernels, {"lr": 0, "decay": decay})
 
     def step(self) -> None:
         (group,) = self.param_groups
@@ -74,47 +80,47 @@ class _Muon(torch.optim.Optimizer):
             for _ in range(4):
                 gram = update @ update.T
                 update = 3.4445 * update + (2.0315 * gram @ gram - 4.775 * gram) @ update
-            kernel.data.mul_(1 - group["lr"] * _DECAY).sub_(update.view(kernel.shape), alpha=group["lr"])
+            kernel.data.mul_(1 - group["lr"] * group["decay"]).sub_(update.view(kernel.shape), alpha=group["lr"])
 
 
 class Training:
     """Carries on from the checkpoint, if there is one. A step's batch depends on the seed and its number alone."""
 
-    def __init__(self, episodes: Episodes, checkpoint: Path, steps: int, seed: int, threads: int | None) -> None:
-        self._episodes, self._checkpoint, self._steps, self._seed = episodes, checkpoint, steps, seed
-        if threads:
-            torch.set_num_threads(threads)
-        torch.manual_seed(seed)
+    def __init__(self, tower: Tower, episodes: Episodes, checkpoint: Path, steps: int, seed: int) -> None:
+        self._episodes, self._checkpoint, self._seed = episodes, checkpoint, seed
+        self.steps = math.ceil(steps * tower.share_of_steps)
         self._device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-        self._learner = Learner().to(self._device, memory_format=torch.channels_last)
-        kernels = [it for it in self._learner.parameters() if it.ndim == 4 and it.shape[-1] > 1]
-        rest = [it for it in self._learner.parameters() if not any(it is kernel for kernel in kernels)]
-        self._rates = {_Muon(kernels): _KERNEL_RATE, torch.optim.Adam(rest, betas=(0.9, 0.98), fused=True): _OTHER_RATE}
+        self.learner = Learner(tower).to(self._device, memory_format=torch.channels_last)
+        free = [it for it in self.learner.parameters() if it.requires_grad]
+        kernels = [it for it in free if it.ndim == 4 and it.shape[-1] > 1]
+        rest = [it for it in free if not any(it is kernel for kernel in kernels)]
+        self._rates = {
+            _Muon(kernels, tower.decay): tower.kernel_rate,
+            torch.optim.Adam(rest, betas=(0.9, 0.98), fused=True): _OTHER_RATE,
+        }
         self.done = 0
         if checkpoint.exists():
             self.done, states = torch.load(checkpoint, self._device)
-            for part, state in zip([self._learner, *self._rates], states, strict=True):
+            for part, state in zip([self.learner, *self._rates], states, strict=True):
                 part.load_state_dict(state)
 
     def losses(self) -> Iterator[float]:
         """Takes the remaining steps, one for each loss asked for."""
-        while self.done < self._steps:
-            canvases = self._episodes.batch(seeded(self._seed, self.done))
-            loss = self._learner(torch.from_numpy(canvases).to(self._device))
-            self._learner.zero_grad()
+        while self.done < self.steps:
+            view = self.learner.tower.view
+            canvases = np.stack([VIEWS[view](it) for it in self._episodes.batch(seeded(self._seed, view, self.done))])
+            loss = self.learner(torch.from_numpy(canvases).to(self._device))
+            self.learner.zero_grad()
             loss.backward()
-            nn.utils.clip_grad_norm_(self._learner.parameters(), 2)
+            nn.utils.clip_grad_norm_(self.learner.parameters(), 2)
             for optimiser, rate in self._rates.items():
                 optimiser.param_groups[0]["lr"] = rate * min(
-                    (self.done + 1) / 40, 1, 1.3 * (1 - self.done / self._steps)
+                    (self.done + 1) / 40, 1, 1.3 * (1 - self.done / self.steps)
                 )
                 optimiser.step()
             self.done += 1
-            if self.done % _CHECKPOINT_EVERY == 0 or self.done == self._steps:
+            if self.done % _CHECKPOINT_EVERY == 0 or self.done == self.steps:
                 unfinished = self._checkpoint.with_suffix(".part")
-                torch.save((self.done, [part.state_dict() for part in (self._learner, *self._rates)]), unfinished)
+                torch.save((self.done, [part.state_dict() for part in (self.learner, *self._rates)]), unfinished)
                 unfinished.replace(self._checkpoint)
             yield loss.item()
-
-    def export(self, folder: Path) -> None:
-        export(self._learner.cells, self._learner.matcher, folder)

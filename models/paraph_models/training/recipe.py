@@ -15,6 +15,7 @@ from paraph_models.training.calibration import Progress, calibrate
 from paraph_models.training.episodes import FORGED, GENUINE, WRITERS, Episodes
 from paraph_models.training.samples import prepared
 
+_PRETRAINED = "timm/resnet18.a1_in1k"
 _HELD_OUT = 4  # every fourth writer of each corpus
 
 
@@ -30,9 +31,18 @@ def generate(count: int, folder: Path, seed: int, progress: Progress) -> list[Wr
 
 
 def train(
-    folder: Path, out: Path, *, steps: int, generated: int, seed: int, workers: int | None, progress: Progress
+    folder: Path,
+    out: Path,
+    *,
+    steps: int,
+    generated: int,
+    seed: int,
+    workers: int | None,
+    progress: Progress,
+    pretrained: Path | None = None,
 ) -> None:
     """With `generated` writers, the network sees those alone, and all of the folder's serve to calibrate.
+    Otherwise it starts from the `pretrained` ResNet-18, or from one that is downloaded.
 
     With no `steps`, the network in use is kept, and is calibrated on all of the folder's writers.
     """
@@ -41,11 +51,11 @@ def train(
     work.mkdir(mode=0o700, parents=True, exist_ok=True)
     staged.mkdir(exist_ok=True)
     if generated:
-        _fit(generate(generated, work / "generated", seed, progress), work, steps, seed, workers, progress)
+        _fit(generate(generated, work / "generated", seed, progress), pretrained, work, steps, seed, workers, progress)
     elif steps:
         seen = [writer for writers in corpora.values() for index, writer in enumerate(writers) if index % _HELD_OUT]
         corpora = {name: writers[::_HELD_OUT] for name, writers in corpora.items()}
-        _fit(seen, work, steps, seed, workers, progress)
+        _fit(seen, pretrained or _downloaded(), work, steps, seed, workers, progress)
     else:
         for name in (assets.CELLS, assets.MATCHER):
             shutil.copyfile(assets.folder() / name, staged / name)
@@ -55,16 +65,42 @@ def train(
     assets.use_models(out)
 
 
-def _fit(
-    writers: list[WriterFolder], work: Path, steps: int, seed: int, workers: int | None, progress: Progress
-) -> None:
-    from paraph_models.training.fitting import Training
+def _downloaded() -> Path:
+    from huggingface_hub import hf_hub_download
 
+    try:
+        return Path(hf_hub_download(_PRETRAINED, "model.safetensors"))
+    except OSError as error:
+        remedy = "Fetch its model.safetensors elsewhere, and give it as --pretrained."
+        raise InvalidValueError(f"{_PRETRAINED} cannot be downloaded from Hugging Face. {remedy}") from error
+
+
+def _fit(
+    writers: list[WriterFolder],
+    pretrained: Path | None,
+    work: Path,
+    steps: int,
+    seed: int,
+    workers: int | None,
+    progress: Progress,
+) -> None:
+    import torch
+
+    from paraph_models.training.exporting import export
+    from paraph_models.training.fitting import Training
+    from paraph_models.training.towers import DirectionTower, PictureTower
+
+    torch.set_num_threads(workers or torch.get_num_threads())
+    torch.manual_seed(seed)
+    towers = DirectionTower(), PictureTower(pretrained)
     episodes = Episodes(list(progress(prepared(writers, work, seed, workers), len(writers), "Reading writers")))
     if len(episodes.writers) < WRITERS:
         needed = f"{WRITERS} writers with {GENUINE} genuine signatures and a forgery each"
         raise InvalidValueError(f"Training needs {needed}, beside the quarter that is held out.")
-    run = seeded(seed, steps, [(it.corpus, it.name, len(it.genuine), len(it.forged)) for it in writers]).bytes(6).hex()
-    training = Training(episodes, work / f"{run}.checkpoint", steps, seed, workers)
-    deque(progress(training.losses(), steps - training.done, "Training"), maxlen=0)
-    training.export(work / "staged")
+    listed = [(it.corpus, it.name, len(it.genuine), len(it.forged)) for it in writers]
+    run = seeded(seed, steps, pretrained and pretrained.name, listed).bytes(6).hex()
+    trainings = [Training(tower, episodes, work / f"{run}.{tower.view}", steps, seed) for tower in towers]
+    for number, training in enumerate(trainings, 1):
+        deque(progress(training.losses(), training.steps - training.done, f"Training tower {number}"), maxlen=0)
+    examples = [trace for batch in range(5) for trace in episodes.batch(seeded(seed, batch))]
+    export([training.learner for training in trainings], examples, work / "staged")

@@ -15,10 +15,18 @@ from paraph.errors import MissingExtraError
     default=0,
     help="Train on this many generated writers alone, and use DIR only to calibrate.",
 )
+@click.option(
+    "--pretrained",
+    metavar="FILE",
+    type=click.Path(exists=True, dir_okay=False),
+    help="A ResNet-18 to start from, as safetensors. Default: downloaded, or none with --generated.",
+)
 @click.option("--seed", type=int, default=0, show_default=True)
 @click.option("--jobs", type=click.IntRange(1), help="Default: one for each core.")
 @shared.home_option
-def command(folder: str, out: str, steps: int, generated: int, seed: int, jobs: int | None) -> None:
+def command(
+    folder: str, out: str, steps: int, generated: int, pretrained: str | None, seed: int, jobs: int | None
+) -> None:
     """Train and calibrate a network of your own.
 
     DIR is laid out as for `paraph evaluate`. A run that was stopped carries on when it is given again.
@@ -35,7 +43,7 @@ def command(folder: str, out: str, steps: int, generated: int, seed: int, jobs: 
 
     if generated and not steps:
         raise click.UsageError("--generated needs some --steps.")
-    if not find_spec("skl2onnx") or (steps and not find_spec("torch")):
+    if not all(map(find_spec, ["skl2onnx", *(["torch", "safetensors", "huggingface_hub"] if steps else [])])):
         raise MissingExtraError("Training", "train")
     from paraph_models.training.recipe import train
 
@@ -46,6 +54,7 @@ def command(folder: str, out: str, steps: int, generated: int, seed: int, jobs: 
             Path(out),
             steps=steps,
             generated=generated,
+            pretrained=Path(pretrained) if pretrained else None,
             seed=seed,
             workers=jobs,
             progress=shared.with_progress,

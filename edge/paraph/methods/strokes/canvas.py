@@ -1,10 +1,11 @@
-"""A centre line as the network sees it: levelled, fitted to one canvas, and sorted by direction."""
+"""A centre line as the network sees it: levelled, fitted to one canvas, and shown in two views."""
 
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
-from paraph.arrays import Floats
+from paraph.arrays import Floats, Integers
 from paraph.imaging.drawing import Drawing, around, extent_of, offsets_within
 
 DIRECTIONS, ROWS, COLUMNS = 8, 48, 96
@@ -43,15 +44,32 @@ def fitted(level: Trace) -> Trace:
     return Trace(places, level.steps * (5 / np.sqrt(extent.prod())))
 
 
-def canvas_of(trace: Trace) -> Floats:
-    """The length of stroke in each direction at each place, shared between the nearest of both."""
-    x, y = np.clip((trace.places + 1) / 2, 0, 0.9999).T * np.array([[COLUMNS - 1], [ROWS - 1]], np.float32)
-    along_x, along_y = trace.steps.T
-    direction = (np.arctan2(along_y, along_x) / np.pi + 1) * DIRECTIONS
-    exact = np.stack([direction, y, x])
+def _pixels_of(trace: Trace, rows: int, columns: int) -> tuple[Integers, Floats]:
+    """The four pixels about each point, and each one's share of its length of stroke."""
+    exact = np.clip((trace.places + 1) / 2, 0, 0.9999).T * np.array([[columns - 1], [rows - 1]], np.float32)
     whole = exact.astype(np.int32)
-    bins, shares = np.stack([whole, whole + 1], axis=1), np.stack([whole + 1 - exact, exact - whole], axis=1)
-    index = (bins[0] % DIRECTIONS * ROWS * COLUMNS)[:, None, None] + (bins[1] * COLUMNS)[:, None] + bins[2]
-    length = (shares[0] * np.hypot(along_x, along_y))[:, None, None] * shares[1][:, None] * shares[2]
-    canvas = np.bincount(index.ravel(), length.ravel(), DIRECTIONS * ROWS * COLUMNS)
+    across, down = np.stack([whole + 1 - exact, exact - whole], axis=1)
+    pixels = whole[1] * columns + whole[0] + np.array([[0], [1], [columns], [columns + 1]])
+    return pixels, ((np.hypot(*trace.steps.T) * down)[:, None] * across).reshape(4, -1)
+
+
+def directions_of(trace: Trace) -> Floats:
+    """The length of stroke in each direction at each place, shared between the nearest of both."""
+    pixels, lengths = _pixels_of(trace, ROWS, COLUMNS)
+    exact = (np.arctan2(trace.steps[:, 1], trace.steps[:, 0]) / np.pi + 1) * DIRECTIONS
+    whole = exact.astype(np.int32)
+    index = (np.stack([whole, whole + 1]) % DIRECTIONS * ROWS * COLUMNS)[:, None] + pixels
+    shares = np.stack([whole + 1 - exact, exact - whole])[:, None] * lengths
+    canvas = np.bincount(index.ravel(), shares.ravel(), DIRECTIONS * ROWS * COLUMNS)
     return np.sqrt(canvas.astype(np.float32) * 4).reshape(DIRECTIONS, ROWS, COLUMNS)
+
+
+def picture_of(trace: Trace) -> Floats:
+    """The line redrawn with one pen, twice as finely, from 2 for paper to -2 for ink as in a normalised photograph."""
+    pixels, lengths = _pixels_of(trace, 2 * ROWS, 2 * COLUMNS)
+    ink = np.bincount(pixels.ravel(), lengths.ravel() * (len(trace.steps) / lengths.sum()), 4 * ROWS * COLUMNS)
+    drawn = cv2.GaussianBlur(ink.astype(np.float32).reshape(2 * ROWS, -1), (3, 3), 0.6)
+    return np.asarray(2 - 4 * np.tanh(drawn))[None]
+
+
+VIEWS = {"directions": directions_of, "picture": picture_of}  # the network's inputs, one for each of its towers

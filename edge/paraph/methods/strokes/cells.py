@@ -6,7 +6,7 @@ from paraph.arrays import Floats
 from paraph.imaging.drawing import Drawing
 from paraph.memo import remembered
 from paraph.methods import assets
-from paraph.methods.strokes.canvas import canvas_of, fitted, trace_of
+from paraph.methods.strokes.canvas import VIEWS, fitted, trace_of
 
 CELL_ROWS, CELL_COLUMNS = 12, 24
 # A cell's numbers: how much it counts, how much such writing tends to vary, and a unit vector for its shape.
@@ -16,7 +16,8 @@ WEIGHT, VARIATION, SHAPE = 0, 1, slice(2, None)
 @remembered
 def cells_of(drawing: Drawing) -> Floats:
     """(cells, numbers)."""
-    return np.asarray(assets.network(assets.CELLS).run(canvas_of(fitted(trace_of(drawing)))[None])[0][0])
+    trace = fitted(trace_of(drawing))
+    return np.asarray(assets.network(assets.CELLS).run(*(view(trace)[None] for view in VIEWS.values()))[0][0])
 
 
 def matched(references: Floats, questioned: Floats) -> tuple[Floats, Floats]:

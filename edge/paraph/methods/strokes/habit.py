@@ -62,6 +62,11 @@ class Habit:
         """The logarithm of the references' usual distance from each other; minus infinity for only one."""
         return self._own if self._interval else -np.inf
 
+    @property
+    def writing(self) -> float:
+        """The logarithm of the references' usual length of line, for their size."""
+        return float(self._build[1])
+
     def _matched(self, drawing: Drawing) -> tuple[Floats, Floats]:
         """A verdict's score, reasons and picture all need the same match."""
         last = self._last
