@@ -1,6 +1,7 @@
 """Run on an installed box: the peak memory of the service and its camera's process, while previewing and checking."""
 
 import json
+import os
 import re
 import subprocess
 import threading
@@ -25,6 +26,12 @@ def watch():
     while not done.wait(0.005):
         together.append(sum(megabytes("Pss", "smaps_rollup", pid) for pid in pids))
 
+
+# As after a boot. Libraries that were just written lie in the cache in huge pages, which are then mapped whole.
+os.sync()
+for library in Path("/opt/paraph/current/").resolve().rglob("*.so*"):
+    with library.open("rb") as opened:
+        os.posix_fadvise(opened.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
 
 service = subprocess.Popen(["/opt/paraph/current/bin/paraph", "serve"], stdout=subprocess.DEVNULL)
 try:

@@ -69,4 +69,10 @@ PAPERS_NOISE: dict[str, Callable[[Pixels, Random], Pixels]] = {
     **{f"salt-pepper-{density}": partial(_peppered, density=density) for density in (0.001, 0.01, 0.1, 0.2)},
     **{f"gaussian-{m}-{v}": partial(noisy, mean=m, variance=v) for m in (0, 0.3) for v in (0.01, 0.1)},
 }
-DISTURBANCES = {**PEN_AND_PAPER, **PAPERS_NOISE, "slip-photograph": on_a_slip}
+MIXED_PENS = "mixed-pens"  # alone of these, it changes the references too
+DISTURBANCES: dict[str, Callable[[Pixels, Random], Pixels]] = {
+    **PEN_AND_PAPER,
+    **PAPERS_NOISE,
+    "slip-photograph": on_a_slip,
+    MIXED_PENS: lambda grey, random: with_pen(grey, random.choice([-1, 0, 1, 2, 3])),
+}

@@ -12,7 +12,7 @@ from paraph.arrays import Floats, Pixels
 from paraph.choices import RISK_LEVELS
 from paraph.errors import EnrolmentError, UnreadableImageError
 from paraph.evaluation.corpus import WriterFolder
-from paraph.evaluation.disturbances import DISTURBANCES
+from paraph.evaluation.disturbances import DISTURBANCES, MIXED_PENS
 from paraph.imaging.forms import Form
 from paraph.imaging.loader import load
 from paraph.imaging.reading import Search, signature_in
@@ -82,8 +82,8 @@ class Reader:
             self._read[path, disturbance] = found
         return self._read[path, disturbance]
 
-    def usable(self, paths: Sequence[Path]) -> Iterator[tuple[Path, Signature]]:
-        return ((path, found) for path in paths if isinstance(found := self.read(path), Signature))
+    def usable(self, paths: Sequence[Path], disturbance: str | None = None) -> Iterator[tuple[Path, Signature]]:
+        return ((path, found) for path in paths if isinstance(found := self.read(path, disturbance), Signature))
 
     def forget(self, keep: set[Path]) -> None:
         self._read = {key: found for key, found in self._read.items() if key[0] in keep and key[1] is None}
@@ -104,11 +104,12 @@ def drawn(
 ) -> Draw | None:
     """None where the writer has too few signatures. `strangers` holds a few files of each other writer."""
 
-    def some(paths: Sequence[Path], count: int) -> dict[Path, Signature]:
+    def some(paths: Sequence[Path], count: int, disturbance: str | None = None) -> dict[Path, Signature]:
         shuffled = [paths[index] for index in random.permutation(len(paths))]
-        return dict(pair for _, pair in zip(range(count), reader.usable(shuffled), strict=False))
+        return dict(pair for _, pair in zip(range(count), reader.usable(shuffled, disturbance), strict=False))
 
-    references, known = some(writer.genuine, protocol.references), some(writer.forged, protocol.known_forgeries)
+    references = some(writer.genuine, protocol.references, MIXED_PENS if protocol.disturbance == MIXED_PENS else None)
+    known = some(writer.forged, protocol.known_forgeries)
     if not protocol.references == len(references) < len(writer.genuine) or len(known) < protocol.known_forgeries:
         return None
     # The strangers that a method learns from are never the ones that it is tested on.

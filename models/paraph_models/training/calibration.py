@@ -14,6 +14,7 @@ from sklearn.linear_model import LogisticRegression
 from paraph.arrays import Floats
 from paraph.errors import InvalidValueError
 from paraph.evaluation.corpus import WriterFolder
+from paraph.evaluation.disturbances import MIXED_PENS
 from paraph.evaluation.running import evaluated, in_parallel, strangers_in
 from paraph.evaluation.summary import pooled
 from paraph.evaluation.trials import KINDS, UNSCORED, Protocol, Reader, Trial, drawn, seeded
@@ -127,7 +128,12 @@ def _exceeded_by(scores: Floats, weights: Floats, share: float) -> float:
     return float(np.interp(share, np.cumsum(weights[order]), scores[order]))
 
 
-def bands_of(trials: dict[str, list[Trial]]) -> dict[str, Any]:
+def _caution(protocol: Protocol) -> float:
+    """The share of each aim that is used. Weaker scores depend more on the kind of writing, and carry over worse."""
+    return min(1.0, math.cbrt(protocol.references / 8)) if isinstance(protocol.method, Strokes) else 0.5
+
+
+def bands_of(trials: dict[str, list[Trial]], caution: float = 1) -> dict[str, Any]:
     """`trials` is by corpus."""
     scores = {kind: [it[it > UNSCORED] for it in (pooled(own, kind) for own in trials.values())] for kind in KINDS}
     genuine, skilled, random = (_weighted(scores[kind]) for kind in KINDS)
@@ -139,15 +145,24 @@ def bands_of(trials: dict[str, list[Trial]]) -> dict[str, Any]:
 
     bands: dict[str, Any] = {}
     for risk, aim in AIMS.items():
-        accept = accept_from(aim.skilled_accepted)
+        accept = accept_from(caution * aim.skilled_accepted)
         bands[risk] = [round(min(_exceeded_by(*genuine, 1 - aim.genuine_rejected), accept), 4), round(accept, 4)]
     # How much higher a score must be for half as many forgeries to reach it.
     return bands | {"halving": round((_exceeded_by(*skilled, 0.005) - _exceeded_by(*skilled, 0.04)) / 3, 4)}
 
 
+def _stricter(one: dict[str, Any], other: dict[str, Any]) -> dict[str, Any]:
+    """Bands that accept, and reject, only what both would."""
+    widest = {risk: [min(one[risk][0], other[risk][0]), max(one[risk][1], other[risk][1])] for risk in AIMS}
+    return widest | {"halving": max(one["halving"], other["halving"])}
+
+
 def _tables() -> dict[Protocol, str]:
     tables = {Protocol(Strokes(), count): "strokes" for count in COUNTS}
-    tables |= {Protocol(Fuzzy(), count): "fuzzy" for count in COUNTS if count >= Fuzzy.fewest_specimens}
+    # `fuzzy` sees the pen, so specimens in several pens widen its intervals, and it then lets far more in.
+    for pens in (None, MIXED_PENS):
+        counts = [count for count in COUNTS if count >= Fuzzy.fewest_specimens]
+        tables |= {Protocol(Fuzzy(), count, disturbance=pens): "fuzzy" for count in counts}
     for count in (3, 5, 8, 12):
         tables[Protocol(Fcb2(), count, count)] = "fcb2-forgeries"
         tables[Protocol(Fcb2(), count, 1, others=False)] = "fcb2-few-forgeries"
@@ -207,5 +222,6 @@ def calibrate(
         for result in results:
             trials[result.writer.corpus] += result.trials[protocol]
         if any(len(pooled(own, "skilled")) for own in trials.values()):
-            calibration["bands"][table][protocol.references] = bands_of(trials)
+            own, bands = calibration["bands"][table], bands_of(trials, _caution(protocol))
+            own[protocol.references] = _stricter(own.get(protocol.references, bands), bands)
     _write(calibration, folder)
