@@ -1,6 +1,5 @@
 """The box: enrolment and verification by writer ID, over its settings and store."""
 
-import math
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
@@ -11,12 +10,12 @@ import msgpack
 from paraph.device.audit import AuditTrail
 from paraph.device.clock import Clock
 from paraph.device.database import FILE_NAME, Database
+from paraph.device.heap import return_gaps
 from paraph.device.home import home_folder
 from paraph.device.settings import load_settings
 from paraph.device.store import Store, StoredWriter
 from paraph.device.sync.state import sync_state
 from paraph.errors import DamagedModelError, OutdatedModelError, SuspendedWriterError, UnknownWriterError
-from paraph.imaging.picture import Picture
 from paraph.imaging.reading import Image, Search, ZoneLike
 from paraph.imaging.signature import Signature
 from paraph.methods import method_named
@@ -102,10 +101,11 @@ class Box:
             self.database.scrub()
         self.model.cache_clear()
 
-    def make_room_for(self, picture: Picture) -> None:
+    def make_room_for(self, pixels: int) -> None:
         """A whole page needs the memory that idle models hold, and takes far longer than loading one again."""
-        if math.prod(picture.shape) > _SCAN_PIXELS and self.model.cache_info().currsize > _MODELS_BESIDE_A_SCAN:
+        if pixels > _SCAN_PIXELS and self.model.cache_info().currsize > _MODELS_BESIDE_A_SCAN:
             self.model.cache_clear()
+            return_gaps()
 
     def prune(self) -> None:
         self.audit.prune(self.settings.audit.picture_days, self.settings.audit.record_days)

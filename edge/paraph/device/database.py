@@ -87,6 +87,7 @@ class Database:
             self._connections.append(connection)
             connection.row_factory = sqlite3.Row
             prepare(connection)
+            connection.execute("PRAGMA cache_size = -600")  # KiB, for each of the service's threads
             self._own.connection = connection
         return connection
 

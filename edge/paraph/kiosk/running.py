@@ -1,6 +1,5 @@
 """The service as a whole: waitress, sync, housekeeping and the watchdog, started and stopped together."""
 
-import ctypes
 import http.client
 import logging
 import signal
@@ -26,7 +25,6 @@ from paraph.kiosk.service import Service
 
 _LOOPBACK = "127.0.0.1"
 _THREADS = 8
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8  # from malloc.h
 _HOUSEKEEPING_SECONDS = 60
 
 log = logging.getLogger(__name__)
@@ -57,12 +55,6 @@ def running(service: Service, port: int, extend: Callable[[Flask], None] | None 
             stack.enter_context(_repeated(lambda: _ping_if_well(service, port, patience / 3), patience / 3))
         stack.callback(systemd.notify, "STOPPING=1")
         yield f"http://{_LOOPBACK}:{port}/"
-
-
-def return_large_blocks() -> None:
-    """Left to itself, glibc keeps a freed scan's memory for the thread that used it, and so for every thread."""
-    for parameter, size in ((_M_MMAP_THRESHOLD, 2 << 20), (_M_TRIM_THRESHOLD, 4 << 20), (_M_ARENA_MAX, 1)):
-        ctypes.CDLL(None).mallopt(parameter, size)
 
 
 @contextmanager

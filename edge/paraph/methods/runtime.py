@@ -29,4 +29,4 @@ class Network:
             outputs: list[Floats] = self._session.run(None, dict(zip(self._inputs, inputs, strict=True)))
         except Exception as error:
             raise DamagedModelError(f"The model is damaged: its ONNX graph does not run ({error}).") from error
-        return outputs
+        return [output.copy() for output in outputs]  # one that is kept would pin the arena, which never shrinks

@@ -20,7 +20,8 @@ def command(port: int | None) -> None:
     from contextlib import nullcontext
 
     from paraph.capture.source import open_source
-    from paraph.kiosk.running import return_large_blocks, running, until_stopped
+    from paraph.device.heap import return_large_blocks
+    from paraph.kiosk.running import running, until_stopped
     from paraph.kiosk.service import Service
 
     logging.basicConfig(format="%(levelname)s: %(message)s", level=logging.INFO)

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 import operator
 import os
 import time
@@ -29,6 +30,7 @@ from paraph.writers.identity import normalised_id
 from paraph.writers.verification import Verdict
 
 _HASHED_ROWS = 128
+_PIXELS_PER_BYTE = 16  # of a well-compressed scan
 
 
 class Upload(NamedTuple):
@@ -159,10 +161,11 @@ class Checks:
             return earlier
         search = box.search(request.zone, request.page)
         if isinstance(image, Upload):
+            box.make_room_for(_PIXELS_PER_BYTE * image.stream.seek(0, os.SEEK_END))  # decoding is the peak
             image = load(image.stream, request.page, image.name)
         elif isinstance(image, NamedFile):
             image = load(image, request.page)
-        box.make_room_for(image)
+        box.make_room_for(math.prod(image.shape))
         verdict, signer = box.verify(request.writer, image, risk=request.risk, search=search)
         signature, bands = verdict.signature, verdict.bands
         ink = signature.to_png() if signature else None
