@@ -94,7 +94,8 @@ def test_the_kiosk_shows_the_counter_page(box):
         for _ in range(60):
             with Image.open(box.screenshot()) as screen:
                 grey = np.asarray(screen.convert("L"))
-            if np.median(grey) > 200 and grey.std() > 15:
+            header, margin = grey[5], grey[-5]
+            if 20 < header.min() <= header.max() < 60 and margin.min() > 200:
                 break
             time.sleep(5)
         else:
