@@ -27,7 +27,7 @@ from paraph.writers.model import WriterModel
 from paraph.writers.verification import Verdict, verify
 
 _MODELS_IN_MEMORY, _MODELS_BESIDE_A_SCAN = 10, 1
-_SCAN_PIXELS = 4_000_000
+_SCAN_BYTES = 16_000_000
 _FEWEST_OTHERS, _MOST_OTHERS = 24, 48
 
 
@@ -101,9 +101,9 @@ class Box:
             self.database.scrub()
         self.model.cache_clear()
 
-    def make_room_for(self, pixels: int) -> None:
-        """A whole page needs the memory that idle models hold, and takes far longer than loading one again."""
-        if pixels > _SCAN_PIXELS and self.model.cache_info().currsize > _MODELS_BESIDE_A_SCAN:
+    def make_room_for(self, picture_bytes: int) -> None:
+        """A page in colour needs the memory that idle models hold, and takes far longer than loading one again."""
+        if picture_bytes > _SCAN_BYTES and self.model.cache_info().currsize > _MODELS_BESIDE_A_SCAN:
             self.model.cache_clear()
             return_gaps()
 

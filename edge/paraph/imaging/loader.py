@@ -4,7 +4,7 @@ import io
 import math
 import os
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
@@ -88,12 +88,15 @@ def read_file(path: str | os.PathLike[str]) -> NamedFile:
         return NamedFile(name, file.read(size or MOST_BYTES + 1))  # a pipe has no size
 
 
-def load(source: Source, page: int | None = None, name: str | None = None) -> Picture:
-    """The only page, or the one asked for, counted from 1."""
+def load(
+    source: Source, page: int | None = None, name: str | None = None, make_room: Callable[[int], object] = int
+) -> Picture:
+    """The only page, or the one asked for, counted from 1. `make_room` is first told about how many bytes it takes."""
     name = name or name_of(source)
     with _opened(source, name) as document:
         if page is None and len(document) > 1:
             raise UnreadableImageError(f"it has {len(document)} pages; say which to use (--page)")
+        make_room(memory_of(document.image) if isinstance(document, _Raster) else 4 * WORKING_PIXELS)
         return _page(document, 1 if page is None else page)
 
 
@@ -102,6 +105,10 @@ def load_pages(source: Source, page: int | None, name: str) -> Iterator[tuple[st
     with _opened(source, name) as document:
         for number in range(1, len(document) + 1) if page is None else [page]:
             yield f"{name}, page {number}" if len(document) > 1 else name, _page(document, number)
+
+
+def memory_of(image: Image.Image) -> int:
+    return image.width * image.height * (1 if image.mode in ("1", "L") else 4)
 
 
 def check_size(width: int, height: int, kind: str) -> None:
@@ -207,7 +214,7 @@ def _eight_bit(array: NDArray[Any]) -> NDArray[np.uint8]:
 
 class _Raster:
     def __init__(self, image: Image.Image) -> None:
-        self._image = image
+        self.image = image
         self._frames = [0]
         # A phone's JPEG may carry a depth map, and a scanner's TIFF a thumbnail: neither is a page.
         while image.format != "MPO" and getattr(image, "is_animated", False) and len(self._frames) <= MOST_PAGES:
@@ -229,7 +236,7 @@ class _Raster:
         """Nothing to free: the file is in memory, and the last page may still be in use."""
 
     def page(self, index: int) -> Picture:
-        image = self._image
+        image = self.image
         check_size(*image.size, image.format or "JPEG")  # an animation decodes its frames as it seeks
         if image.format:
             image.seek(self._frames[index])

@@ -1,11 +1,12 @@
 """Noticing that two pictures are of one and the same signing, though rescaled, turned or recompressed."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import cv2
 import numpy as np
 
-from paraph.arrays import Floats
+from paraph.arrays import Floats, Integers, Mask
 from paraph.imaging.drawing import Drawing
 from paraph.memo import remembered
 
@@ -15,7 +16,7 @@ _TURNED = np.stack([np.roll(np.arange(_RINGS * _SECTORS).reshape(_RINGS, -1), tu
 _ALIKE = 0.88  # outlines that agree less than this are not worth a closer look
 _CLOSEST = 2
 _COINCIDING = 0.8  # the share of both lines that must lie on the other
-_ON_THE_LINE = 1.5  # pixels
+_ON_THE_LINE, _MARGIN = 1.5, 16  # pixels
 
 
 @remembered
@@ -53,12 +54,18 @@ def suspects_among(outlines: Floats, drawing: Drawing) -> list[int]:
     return [index for index in np.argsort(-likeness)[:_CLOSEST].tolist() if likeness[index] >= _ALIKE]
 
 
+@lru_cache(1)  # one questioned drawing meets several suspects in a row
+def _surroundings(drawing: Drawing) -> tuple[Mask, Floats, Integers]:
+    """The line with a margin, and for each pixel its distance from the line and the label of the nearest point."""
+    line = np.pad(drawing.line, _MARGIN)
+    distance, nearest = cv2.distanceTransformWithLabels(1 - line, cv2.DIST_L2, 5, labelType=cv2.DIST_LABEL_PIXEL)
+    return line, distance, nearest
+
+
 def coincidence(one: Drawing, other: Drawing) -> float:
     """The share of the two lines that lie on each other, after the best smooth alignment."""
-    margin = 16
-    target = np.pad(other.line, margin)
-    distance, nearest = cv2.distanceTransformWithLabels(1 - target, cv2.DIST_L2, 5, labelType=cv2.DIST_LABEL_PIXEL)
-    aims = other.points.astype(np.float32) + margin  # labels count pixels row by row, as points do
+    target, distance, nearest = _surroundings(other)
+    aims = other.points.astype(np.float32) + _MARGIN  # labels count pixels row by row, as points do
     last = np.array(target.shape[::-1]) - 1
 
     unit, angle = _rounded(one)[0], _TURNS[_likeness(one, outline_of(other)).argmax()] * 2 * np.pi / _SECTORS
@@ -66,7 +73,7 @@ def coincidence(one: Drawing, other: Drawing) -> float:
     # Second-order terms take up a camera's perspective, and leave a hand's variation.
     terms = np.column_stack([np.ones(len(unit)), unit, unit**2, unit.prod(axis=1)])
     solver = np.linalg.solve(terms.T @ terms + np.eye(6), terms.T)
-    placed = unit @ turn @ _rounded(other)[1] + other.centre + margin
+    placed = unit @ turn @ _rounded(other)[1] + other.centre + _MARGIN
     for _ in range(8):
         x, y = np.clip(np.rint(placed).astype(np.intp), 0, last).T
         pull = aims[nearest[y, x] - 1] - placed
@@ -82,4 +89,4 @@ def coincidence(one: Drawing, other: Drawing) -> float:
 def copied_from(drawing: Drawing, originals: Sequence[Drawing]) -> int | None:
     """The index of the original of which this drawing is a copy."""
     suspects = suspects_among(np.array([outline_of(it) for it in originals]), drawing)
-    return next((index for index in suspects if coincidence(drawing, originals[index]) >= _COINCIDING), None)
+    return next((index for index in suspects if coincidence(originals[index], drawing) >= _COINCIDING), None)

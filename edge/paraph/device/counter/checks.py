@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import math
 import operator
 import os
 import time
@@ -21,7 +20,7 @@ from paraph.device.counter.rules import reasons_of, ruled
 from paraph.device.health import hours_unsynced
 from paraph.device.proposals import Proposals
 from paraph.errors import ParaphError, StoreError, UnknownWriterError
-from paraph.imaging.loader import NamedFile, load, read_file
+from paraph.imaging.loader import NamedFile, load, memory_of, read_file
 from paraph.imaging.picture import Picture
 from paraph.imaging.reading import ZoneLike
 from paraph.protocol.records import Record, digest
@@ -30,7 +29,6 @@ from paraph.writers.identity import normalised_id
 from paraph.writers.verification import Verdict
 
 _HASHED_ROWS = 128
-_PIXELS_PER_BYTE = 16  # of a well-compressed scan
 
 
 class Upload(NamedTuple):
@@ -160,12 +158,12 @@ class Checks:
         if earlier := self._answered(request, retried_hash):
             return earlier
         search = box.search(request.zone, request.page)
-        if isinstance(image, Upload):
-            box.make_room_for(_PIXELS_PER_BYTE * image.stream.seek(0, os.SEEK_END))  # decoding is the peak
-            image = load(image.stream, request.page, image.name)
-        elif isinstance(image, NamedFile):
-            image = load(image, request.page)
-        box.make_room_for(math.prod(image.shape))
+        if isinstance(image, Picture):
+            box.make_room_for(memory_of(image.image))
+        else:
+            image = load(
+                image.stream if isinstance(image, Upload) else image, request.page, image.name, box.make_room_for
+            )
         verdict, signer = box.verify(request.writer, image, risk=request.risk, search=search)
         signature, bands = verdict.signature, verdict.bands
         ink = signature.to_png() if signature else None
