@@ -1,6 +1,6 @@
 """The service as a process, over loopback.
 
-python tests/benchmarks/service.py latency | start | memory | soak [COUNT]
+python -m tests.benchmarks.service latency | start | memory | soak [COUNT]
 """
 
 import http.client

@@ -1,6 +1,6 @@
 """File to verdict on one core, over two baselines timed in the same run.
 
-    python tests/benchmarks/verifying.py [CORPUS]
+    python -m tests.benchmarks.verifying [CORPUS]
 
 Needs the dev extra, and a corpus laid out as for `paraph evaluate` (default: the Hindi test writers).
 """
