@@ -7,21 +7,10 @@ from PIL import Image
 
 import paraph
 from paraph.choices import METHODS, RISK_LEVELS
-from paraph.evaluation.disturbances import tilted, with_pen
-from paraph.evaluation.photographs import jpeg, on_a_slip
 from paraph.handwriting import Writer
-from paraph.imaging.ink import resized
 from paraph.methods.strokes import StrokesScorer
+from tests.copying import COPIES
 from tests.support import codes
-
-COPIES = {
-    "same": lambda picture: picture,
-    "half-size JPEG": lambda picture: jpeg(resized(picture, 0.5), 50),
-    "enlarged": lambda picture: resized(picture, 1.7),
-    "turned": lambda picture: tilted(picture, 7),
-    "photocopied": lambda picture: with_pen(picture, 1),
-    "photographed": lambda picture: on_a_slip(picture, np.random.default_rng(1)),
-}
 
 
 def test_each_decision_comes_with_its_reason(model, files):

@@ -1,6 +1,6 @@
-"""Noticing that two pictures are of one and the same signing, though rescaled, turned or recompressed."""
+"""Noticing that two pictures are of one and the same signing, though rescaled, turned, recompressed or incomplete."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 import cv2
@@ -8,50 +8,14 @@ import numpy as np
 
 from paraph.arrays import Floats, Integers, Mask
 from paraph.imaging.drawing import Drawing
-from paraph.memo import remembered
+from paraph.imaging.ink import square
+from paraph.writers.landmarks import Overlay, landmarks_of, overlays
 
-_RINGS, _SECTORS = 12, 64
-_TURNS = np.arange(-6, 7)  # in sectors
-_TURNED = np.stack([np.roll(np.arange(_RINGS * _SECTORS).reshape(_RINGS, -1), turn, axis=1).ravel() for turn in _TURNS])
-_ALIKE = 0.88  # outlines that agree less than this are not worth a closer look
 _CLOSEST = 2
+_LEAST_AGREEMENT = 0.12
+_PROMISING = 0.85  # the shares of landmarks and of line that agree, added; nine in ten fresh signings fall short
 _COINCIDING = 0.8  # the share of both lines that must lie on the other
 _ON_THE_LINE, _MARGIN = 1.5, 16  # pixels
-
-
-@remembered
-def _rounded(drawing: Drawing) -> tuple[Floats, Floats]:
-    """The points, stretched to an equal spread in every direction, and the matrix that takes them back.
-
-    Whatever scale, stretch or shear a copy has undergone, only a turn is then left of it.
-    """
-    variances, axes = np.linalg.eigh(drawing.level.T @ drawing.level / len(drawing.level))
-    spreads = np.sqrt(abs(variances) + 1)
-    return drawing.level @ (axes / spreads) @ axes.T, (axes * spreads) @ axes.T @ drawing.turn
-
-
-@remembered
-def outline_of(drawing: Drawing) -> Floats:
-    """A unit vector of the ink in rings and sectors; those of a signature and its copy point the same way."""
-    x, y = _rounded(drawing)[0].T
-    rings = np.minimum(np.sqrt(x * x + y * y) * (_RINGS / 2.8), _RINGS - 1).astype(np.intp)
-    sectors = ((np.arctan2(y, x) / (2 * np.pi) + 1) * _SECTORS).astype(np.intp) & (_SECTORS - 1)
-    counts = np.bincount(rings * _SECTORS + sectors, minlength=_RINGS * _SECTORS).reshape(_RINGS, _SECTORS)
-    wrapped = cv2.copyMakeBorder(counts.astype(np.float32), 0, 0, 2, 2, cv2.BORDER_WRAP)
-    blurred = cv2.GaussianBlur(wrapped, (5, 3), 0.9, sigmaY=0.6)[:, 2:-2]
-    centred = (blurred - blurred.mean()).ravel()
-    return np.asarray(centred / np.linalg.norm(centred))
-
-
-def _likeness(drawing: Drawing, outlines: Floats) -> Floats:
-    """As (turns, outlines)."""
-    return np.asarray(outline_of(drawing).take(_TURNED) @ outlines.reshape(-1, _RINGS * _SECTORS).T)
-
-
-def suspects_among(outlines: Floats, drawing: Drawing) -> list[int]:
-    """The indices of the few outlines, if any, that could be of this drawing's original."""
-    likeness = _likeness(drawing, outlines).max(axis=0)
-    return [index for index in np.argsort(-likeness)[:_CLOSEST].tolist() if likeness[index] >= _ALIKE]
 
 
 @lru_cache(1)  # one questioned drawing meets several suspects in a row
@@ -62,31 +26,51 @@ def _surroundings(drawing: Drawing) -> tuple[Mask, Floats, Integers]:
     return line, distance, nearest
 
 
-def coincidence(one: Drawing, other: Drawing) -> float:
-    """The share of the two lines that lie on each other, after the best smooth alignment."""
+def _is_promising(one: Drawing, other: Drawing, overlay: Overlay) -> bool:
+    x, y = overlay.affine.astype(np.float32) @ np.insert(one.points[::4].T, 2, 1, axis=0).astype(np.float32)
+    near = cv2.remap(cv2.dilate(other.line, square(5)), x[None], y[None], cv2.INTER_NEAREST)
+    return bool(overlay.agreement + near.mean() >= _PROMISING)
+
+
+def _coincidence_from(affine: Floats, one: Drawing, other: Drawing) -> float:
     target, distance, nearest = _surroundings(other)
     aims = other.points.astype(np.float32) + _MARGIN  # labels count pixels row by row, as points do
     last = np.array(target.shape[::-1]) - 1
 
-    unit, angle = _rounded(one)[0], _TURNS[_likeness(one, outline_of(other)).argmax()] * 2 * np.pi / _SECTORS
-    turn = np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]])
+    unit = one.level / one.extent
     # Second-order terms take up a camera's perspective, and leave a hand's variation.
     terms = np.column_stack([np.ones(len(unit)), unit, unit**2, unit.prod(axis=1)])
     solver = np.linalg.solve(terms.T @ terms + np.eye(6), terms.T)
-    placed = unit @ turn @ _rounded(other)[1] + other.centre + _MARGIN
-    for _ in range(8):
+    placed = one.points @ affine[:, :2].T + affine[:, 2] + _MARGIN
+    for reach in (12, 10, 8, 6, 5, 4, 4, 3):  # it narrows, so that a stroke which only one has stops pulling
         x, y = np.clip(np.rint(placed).astype(np.intp), 0, last).T
         pull = aims[nearest[y, x] - 1] - placed
-        placed = placed + terms @ (solver @ (2 * pull / (1 + (distance[y, x, None] / 6) ** 2)))
+        placed = placed + terms @ (solver @ (2 * pull / (1 + (distance[y, x, None] / reach) ** 2) ** 2))
 
     x, y = np.clip(np.rint(placed).astype(np.intp), 0, last).T
     moved = np.zeros_like(target)
     moved[y, x] = 1
-    covered = cv2.dilate(moved, np.ones((3, 3), np.uint8))[target > 0]
+    covered = cv2.dilate(moved, square(3))[target > 0]
     return float(np.mean(distance[y, x] <= _ON_THE_LINE) + covered.mean()) / 2
+
+
+def coincidence(one: Drawing, other: Drawing) -> float:
+    """The share of the two lines that lie on each other, after the best smooth alignment."""
+    found = overlays(landmarks_of(one), landmarks_of(other))
+    return _coincidence_from(found[0].affine, one, other) if found else 0
+
+
+def copied_among(drawing: Drawing, landmarks: Floats, original_at: Callable[[int], Drawing]) -> int | None:
+    """As `copied_from`, given the originals' landmarks. Only the likeliest originals are asked for."""
+    for overlay in overlays(landmarks, landmarks_of(drawing))[:_CLOSEST]:
+        if overlay.agreement < _LEAST_AGREEMENT:
+            break
+        pair = original_at(overlay.drawing), drawing
+        if _is_promising(*pair, overlay) and _coincidence_from(overlay.affine, *pair) >= _COINCIDING:
+            return overlay.drawing
+    return None
 
 
 def copied_from(drawing: Drawing, originals: Sequence[Drawing]) -> int | None:
     """The index of the original of which this drawing is a copy."""
-    suspects = suspects_among(np.array([outline_of(it) for it in originals]), drawing)
-    return next((index for index in suspects if coincidence(originals[index], drawing) >= _COINCIDING), None)
+    return copied_among(drawing, np.array([landmarks_of(it) for it in originals]), originals.__getitem__)

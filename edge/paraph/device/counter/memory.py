@@ -6,11 +6,12 @@ import numpy as np
 from paraph.device.box import Box
 from paraph.imaging.drawing import Drawing
 from paraph.protocol.records import Record
-from paraph.writers.copies import copied_from, outline_of, suspects_among
+from paraph.writers.copies import copied_among
+from paraph.writers.landmarks import landmarks_of
 
 
-def _rough(drawing: Drawing) -> bytes:
-    return outline_of(drawing).astype("<f2").tobytes()
+def _outline(drawing: Drawing) -> bytes:
+    return landmarks_of(drawing).astype("<f2").tobytes()
 
 
 def _packed(drawing: Drawing) -> bytes:
@@ -24,25 +25,24 @@ class Memory:
         self._box = box
 
     def was_accepted(self, writer: str, drawing: Drawing) -> bool:
-        """Outlines pick the likeliest, so that few drawings are unpacked, however many there are."""
-        outline = outline_of(drawing)
+        """Landmarks pick the likeliest, so that few drawings are unpacked, however many there are."""
         with self._box.database.reading() as connection:
-
-            def stored(sequence: int) -> Drawing:
-                query = "SELECT drawing FROM accepted WHERE sequence = ?"
-                return Drawing.from_bytes(connection.execute(query, (sequence,)).fetchone()[0])
-
             rows = connection.execute("SELECT sequence, outline FROM accepted WHERE writer = ?", (writer,)).fetchall()
+
+            def stored(index: int) -> Drawing:
+                query = "SELECT drawing FROM accepted WHERE sequence = ?"
+                return Drawing.from_bytes(connection.execute(query, (rows[index]["sequence"],)).fetchone()[0])
+
             # An outline of another length is an earlier release's.
-            rough = b"".join(it if len(it) == 2 * outline.size else _rough(stored(at)) for at, it in rows)
-            suspects = suspects_among(np.frombuffer(rough, "<f2").astype(np.float32), drawing)
-            return copied_from(drawing, [stored(rows[index]["sequence"]) for index in suspects]) is not None
+            length = len(_outline(drawing))
+            outlines = b"".join(it if len(it) == length else _outline(stored(n)) for n, (_, it) in enumerate(rows))
+            return copied_among(drawing, np.frombuffer(outlines, "<f2").astype(np.float32), stored) is not None
 
     def accept(self, record: Record, drawing: Drawing | None) -> None:
         with self._box.database.writing() as connection:
             connection.execute("DELETE FROM failures WHERE writer = ?", (record.writer,))
             if drawing is not None:
-                row = (record.sequence, record.writer, _rough(drawing), _packed(drawing))
+                row = (record.sequence, record.writer, _outline(drawing), _packed(drawing))
                 connection.execute("REPLACE INTO accepted VALUES (?, ?, ?, ?)", row)
 
     def _failures(self, writer: str) -> int:
