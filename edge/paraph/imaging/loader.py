@@ -60,6 +60,7 @@ Source: TypeAlias = str | os.PathLike[str] | bytes | bytearray | memoryview | Na
 
 class Document(Protocol):
     def __len__(self) -> int: ...
+    def page_bytes(self) -> int: ...
     def page(self, index: int) -> Picture: ...
     def close(self) -> None: ...
 
@@ -96,7 +97,7 @@ def load(
     with _opened(source, name) as document:
         if page is None and len(document) > 1:
             raise UnreadableImageError(f"it has {len(document)} pages; say which to use (--page)")
-        make_room(memory_of(document.image) if isinstance(document, _Raster) else 4 * WORKING_PIXELS)
+        make_room(document.page_bytes())
         return _page(document, 1 if page is None else page)
 
 
@@ -234,6 +235,9 @@ class _Raster:
 
     def close(self) -> None:
         """Nothing to free: the file is in memory, and the last page may still be in use."""
+
+    def page_bytes(self) -> int:
+        return memory_of(self.image)
 
     def page(self, index: int) -> Picture:
         image = self.image

@@ -35,6 +35,9 @@ class Pdf:
         with decoding:
             self._document.close()
 
+    def page_bytes(self) -> int:
+        return 4 * WORKING_PIXELS
+
     def page(self, index: int) -> Picture:
         with decoding:
             page = self._document[index]
