@@ -14,6 +14,7 @@ from paraph.imaging.reading import Image, Search, ZoneLike, signatures_in
 from paraph.imaging.signature import Signature
 from paraph.methods import method_named
 from paraph.methods.base import Method, Negatives
+from paraph.methods.strokes.habit import Habit
 from paraph.reasons import Reason
 from paraph.writers.copies import copied_from
 from paraph.writers.model import MOST_SPECIMENS, Style, WriterModel
@@ -142,7 +143,8 @@ def model_of(method: Method, specimens: Sequence[Signature], negatives: Negative
         needed = f"{fewest} different specimens" if fewest > 1 else "one specimen"
         shortfall = f"The {method.name} method needs at least {needed}, and has {len(specimens)}."
         raise EnrolmentError(" ".join([shortfall, *map(str, warnings)]))
-    groups = [[specimens[index] for index in group] for group in styles_among([it.drawing for it in specimens])]
+    habit = Habit([specimen.drawing for specimen in specimens])
+    groups = [[specimens[index] for index in group] for group in styles_among(habit)]
     if len(groups[0]) < fewest:
         raise EnrolmentError(f"The {method.name} method needs {fewest} specimens that are alike, and these are not.")
 
@@ -160,7 +162,7 @@ def model_of(method: Method, specimens: Sequence[Signature], negatives: Negative
     styles = []
     for group in groups:
         drawings = tuple(specimen.drawing for specimen in group)
-        weaknesses = weaknesses_of(drawings)
+        weaknesses = weaknesses_of(habit if len(group) == len(specimens) else Habit(drawings))
         warnings += [weakness for weakness in weaknesses if weakness not in warnings]
         styles.append(Style(method, drawings, method.fit(group, negatives), bool(weaknesses)))
     return WriterModel(tuple(styles), tuple(stray.drawing for stray in strays), tuple(warnings))

@@ -1,10 +1,8 @@
 """Sorting specimens into the writer's styles, and seeing which do not belong."""
 
-from collections.abc import Sequence
 
 import numpy as np
 
-from paraph.imaging.drawing import Drawing
 from paraph.methods import assets
 from paraph.methods.strokes.habit import Habit
 from paraph.reasons import Reason
@@ -15,17 +13,17 @@ SIMPLE = Reason("too_simple", "The signature is too simple to protect well, so m
 UNSTEADY = Reason("unsteady", "The specimens vary too much to protect well, so more checks will go to review.")
 
 
-def styles_among(drawings: Sequence[Drawing]) -> list[list[int]]:
+def styles_among(habit: Habit) -> list[list[int]]:
     """The indices in each style, largest first. A specimen in none of them is unlike the rest."""
-    linked = Habit(drawings).between < assets.calibration()["enrolment"]["same_style"]
-    linked |= linked.T | np.eye(len(drawings), dtype=bool)
-    for _ in range(len(drawings).bit_length()):
+    linked = habit.between < assets.calibration()["enrolment"]["same_style"]
+    linked |= linked.T | np.eye(len(linked), dtype=bool)
+    for _ in range(len(linked).bit_length()):
         linked = linked @ linked
     groups = sorted({tuple(np.flatnonzero(row).tolist()) for row in linked}, key=lambda group: (-len(group), group))
     return [list(group) for group in groups if group is groups[0] or len(group) >= FEWEST_IN_A_STYLE]
 
 
-def weaknesses_of(drawings: Sequence[Drawing]) -> list[Reason]:
-    limits, habit = assets.calibration()["enrolment"], Habit(drawings)
+def weaknesses_of(habit: Habit) -> list[Reason]:
+    limits = assets.calibration()["enrolment"]
     simple = habit.distinctness < limits["plain"] or habit.writing < limits["slight"]
     return [SIMPLE] * simple + [UNSTEADY] * (habit.spread > limits["unsteady"])
