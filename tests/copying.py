@@ -26,6 +26,7 @@ COPIES = {
     "half-size JPEG": lambda picture: jpeg(resized(picture, 0.5), 50),
     "enlarged": lambda picture: resized(picture, 1.7),
     "turned": lambda picture: tilted(picture, 7),
+    "turned far": lambda picture: tilted(picture, -25),
     "photocopied": lambda picture: with_pen(picture, 1),
     "photographed": lambda picture: on_a_slip(picture, np.random.default_rng(1)),
     "stretched": lambda picture: cv2.resize(picture, None, fx=1.2, fy=1),

@@ -37,7 +37,7 @@ if __name__ == "__main__":
     calibration.COUNTS, calibration._DRAWS, calibration._tables = (6, 8), 2, lambda: {PROTOCOL: "strokes"}
     names = set(corpora_in(TRAIN))
     if sys.argv[2] == "generated":
-        measure(Path(sys.argv[1]), names, set(corpora_in(TEST)), steps=1200, generated=400)
+        measure(Path(sys.argv[1]), names, set(corpora_in(TEST)), steps=800, generated=400)
     else:
         for name in sorted(names):
-            measure(Path(sys.argv[1]), names - {name}, {name}, steps=500, generated=0)
+            measure(Path(sys.argv[1]), names - {name}, {name}, steps=300, generated=0)

@@ -38,7 +38,7 @@ def test_pen_paper_and_picture_do_not_change_the_verdict(model, customer, change
     changed = PEN_AND_PAPER[change]
     random = np.random.default_rng(0)
     assert paraph.verify(model, changed(customer.sign(9), random)).decision == "accept"
-    assert paraph.verify(model, changed(customer.forged(1), random)).decision in ("review", "reject")
+    assert paraph.verify(model, changed(customer.forged(2), random)).decision in ("review", "reject")
 
 
 def test_every_table_tightens_from_lenient_to_strict():

@@ -42,8 +42,8 @@ def levelling(centred: Floats) -> Floats:
 
 def extent_of(level: Floats) -> Floats:
     """The standard deviation of centred, level points along and across the line of writing."""
-    x, y = level.T
-    return np.sqrt(np.array([x @ x, y @ y], np.float32) / len(level) + 1)
+    squares = np.ones(level.shape[-2], np.float32) @ (level * level)  # many times faster than a sum down the rows
+    return np.asarray(np.sqrt(squares / level.shape[-2] + 1))
 
 
 class Drawing:

@@ -10,7 +10,6 @@ from paraph.arrays import Floats, Pixels
 from paraph.errors import InvalidValueError
 from paraph.imaging.drawing import Drawing
 from paraph.methods.strokes import StrokesScorer
-from paraph.methods.strokes.canvas import fitted, trace_of
 from paraph.methods.strokes.habit import Habit
 from paraph.writers.verification import Verdict
 
@@ -44,7 +43,7 @@ def explain(verdict: Verdict) -> bytes:
     scorer, questioned = verdict.style.scorer, verdict.signature.drawing
     habit = scorer.habit if isinstance(scorer, StrokesScorer) else Habit(verdict.style.drawings)
     departures = cv2.resize(habit.departures(questioned).astype(np.float32), (96, 48))
-    x, y = (np.clip((fitted(trace_of(questioned)).places + 1) / 2, 0, 1) * (95, 47)).astype(int).T
+    x, y = (np.clip((habit.places_of(questioned) + 1) / 2, 0, 1) * (95, 47)).astype(int).T
     panels = {
         "Questioned (marked: unlike the writer's habit)": drawn(questioned, departures[y, x] >= _MARKED_FROM),
         "Nearest specimen": drawn(habit.nearest(questioned)),

@@ -1,6 +1,5 @@
 """Sorting specimens into the writer's styles, and seeing which do not belong."""
 
-
 import numpy as np
 
 from paraph.methods import assets

@@ -8,7 +8,7 @@ import numpy as np
 
 from paraph.arrays import Floats
 from paraph.methods.strokes.canvas import Trace, fitted
-from paraph_models.training.samples import RENDERINGS, TrainingWriter
+from paraph_models.training.samples import RENDERINGS, TrainingWriter, unpacked
 
 WRITERS, GENUINE, FORGED = 6, 4, 3
 _RENDERED_ANEW = 0.5  # the share of signatures shown with another pen or camera
@@ -44,7 +44,7 @@ def _episode(writer: TrainingWriter, random: np.random.Generator) -> list[Trace]
         for index in np.resize(random.permutation(len(signatures)), count):
             rendering = random.integers(1, RENDERINGS) if random.random() < _RENDERED_ANEW else 0
             tilt = random.normal(0, 0.012)
-            trace = Trace(*np.hsplit(signatures[index][rendering].astype(np.float32), 2))
+            trace = unpacked(signatures[index][rendering])
             trace = bend.of(fitted(trace.mapped(np.array([[1, -tilt], [tilt, 1]]) @ hand)))
             traces.append(_with_a_gap(trace, random) if random.random() < 0.3 else trace)
     return traces

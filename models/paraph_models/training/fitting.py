@@ -1,6 +1,5 @@
-"""Training a tower through the match itself, so that every genuine signature outranks every forgery."""
+"""Training the network through the match itself, so that every genuine signature outranks every forgery."""
 
-import math
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -10,13 +9,14 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from paraph.evaluation.trials import seeded
-from paraph.methods.strokes.canvas import VIEWS
+from paraph.methods.strokes.canvas import picture_of
 from paraph.methods.strokes.cells import VARIATION
 from paraph_models.training.episodes import GENUINE, WRITERS, Episodes
 from paraph_models.training.matcher import Matcher
-from paraph_models.training.towers import Tower
+from paraph_models.training.network import Cells
 
-_SHARPNESS = 8
+_SHARPNESS = 16  # a softer loss spends its effort on pairs that are far apart already
+_DECAY = 0.05
 _OTHER_RATE = 0.003  # for all but the kernels
 _CHECKPOINT_EVERY = 200
 
@@ -31,17 +31,16 @@ def _log(distances: Tensor) -> Tensor:
 
 
 class Learner(nn.Module):
-    def __init__(self, tower: Tower) -> None:
+    def __init__(self, network: Cells) -> None:
         super().__init__()
-        self.tower, self.matcher = tower, Matcher()
-        self.usual_distance = nn.Buffer(torch.tensor(0.0))  # between genuine signatures, as a logarithm
+        self.network, self.matcher = network, Matcher()
         self.trust_in_spread = nn.Parameter(torch.tensor(0.35))
 
     def forward(self, canvases: Tensor) -> Tensor:
         """The loss. Each genuine signature in turn is questioned, with the writer's others as references."""
         device = canvases.device
         with torch.autocast(device.type, torch.bfloat16, enabled=_has_bfloat16(device)):
-            cells = self.tower(canvases.contiguous(memory_format=torch.channels_last)).unflatten(0, (WRITERS, -1))
+            cells = self.network(canvases.contiguous(memory_format=torch.channels_last)).unflatten(0, (WRITERS, -1))
         questioned = torch.cat([cells, cells.roll(1, 0)[:, :1]], 1)  # the last is another writer's
         forward, backward = self.matcher(questioned, cells[:, :GENUINE])
         pairs = _log(forward + backward)  # writer, questioned, reference
@@ -50,7 +49,6 @@ class Learner(nn.Module):
         kept = 1 - left_out
         among_the_rest = kept[:, :, None] * kept[:, None, :] * kept
         spread = (pairs[:, None, :GENUINE] * among_the_rest).sum((2, 3)) / among_the_rest[0].sum()
-        self.usual_distance.lerp_(spread.detach().mean(), 0.02)
         nearest = -torch.logsumexp(-4 * pairs[:, None] - 1e3 * left_out[:, None], -1) / 4
         cell_by_cell = _log((forward[:, None] + 1e3 * left_out[:, None, :, None]).min(3).values)
         variation = 0.3 * cells[:, :GENUINE, :, VARIATION].mean(-1)  # as one specimen alone foretells it
@@ -68,8 +66,8 @@ def _has_bfloat16(device: torch.device) -> bool:
 class _Muon(torch.optim.Optimizer):
     """Momentum, made orthogonal by Newton-Schulz steps (Jordan, 2024). PyTorch's own takes no convolutions."""
 
-    def __init__(self, kernels: list[Tensor], decay: float) -> None:
-        super().__init__(kernels, {"lr": 0, "decay": decay})
+    def __init__(self, kernels: list[Tensor]) -> None:
+        super().__init__(kernels, {"lr": 0})
 
     def step(self) -> None:
         (group,) = self.param_groups
@@ -80,22 +78,22 @@ class _Muon(torch.optim.Optimizer):
             for _ in range(4):
                 gram = update @ update.T
                 update = 3.4445 * update + (2.0315 * gram @ gram - 4.775 * gram) @ update
-            kernel.data.mul_(1 - group["lr"] * group["decay"]).sub_(update.view(kernel.shape), alpha=group["lr"])
+            kernel.data.mul_(1 - group["lr"] * _DECAY).sub_(update.view(kernel.shape), alpha=group["lr"])
 
 
 class Training:
     """Carries on from the checkpoint, if there is one. A step's batch depends on the seed and its number alone."""
 
-    def __init__(self, tower: Tower, episodes: Episodes, checkpoint: Path, steps: int, seed: int) -> None:
+    def __init__(self, network: Cells, episodes: Episodes, checkpoint: Path, steps: int, seed: int) -> None:
         self._episodes, self._checkpoint, self._seed = episodes, checkpoint, seed
-        self.steps = math.ceil(steps * tower.share_of_steps)
+        self.steps = steps
         self._device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-        self.learner = Learner(tower).to(self._device, memory_format=torch.channels_last)
+        self.learner = Learner(network).to(self._device, memory_format=torch.channels_last)
         free = [it for it in self.learner.parameters() if it.requires_grad]
         kernels = [it for it in free if it.ndim == 4 and it.shape[-1] > 1]
         rest = [it for it in free if not any(it is kernel for kernel in kernels)]
         self._rates = {
-            _Muon(kernels, tower.decay): tower.kernel_rate,
+            _Muon(kernels): network.kernel_rate,
             torch.optim.Adam(rest, betas=(0.9, 0.98), fused=True): _OTHER_RATE,
         }
         self.done = 0
@@ -107,8 +105,7 @@ class Training:
     def losses(self) -> Iterator[float]:
         """Takes the remaining steps, one for each loss asked for."""
         while self.done < self.steps:
-            view = self.learner.tower.view
-            canvases = np.stack([VIEWS[view](it) for it in self._episodes.batch(seeded(self._seed, view, self.done))])
+            canvases = np.stack([picture_of(it) for it in self._episodes.batch(seeded(self._seed, "step", self.done))])
             loss = self.learner(torch.from_numpy(canvases).to(self._device))
             self.learner.zero_grad()
             loss.backward()

@@ -15,7 +15,7 @@ from paraph_models.training.calibration import Progress, calibrate
 from paraph_models.training.episodes import FORGED, GENUINE, WRITERS, Episodes
 from paraph_models.training.samples import prepared
 
-_PRETRAINED = "timm/resnet18.a1_in1k"
+_PRETRAINED = "timm/resnet18.tv_in1k"
 _HELD_OUT = 4  # every fourth writer of each corpus
 
 
@@ -88,19 +88,18 @@ def _fit(
 
     from paraph_models.training.exporting import export
     from paraph_models.training.fitting import Training
-    from paraph_models.training.towers import DirectionTower, PictureTower
+    from paraph_models.training.network import Cells
 
     torch.set_num_threads(workers or torch.get_num_threads())
     torch.manual_seed(seed)
-    towers = DirectionTower(), PictureTower(pretrained)
+    network = Cells(pretrained)
     episodes = Episodes(list(progress(prepared(writers, work, seed, workers), len(writers), "Reading writers")))
     if len(episodes.writers) < WRITERS:
         needed = f"{WRITERS} writers with {GENUINE} genuine signatures and a forgery each"
         raise InvalidValueError(f"Training needs {needed}, beside the quarter that is held out.")
     listed = [(it.corpus, it.name, len(it.genuine), len(it.forged)) for it in writers]
     run = seeded(seed, steps, pretrained and pretrained.name, listed).bytes(6).hex()
-    trainings = [Training(tower, episodes, work / f"{run}.{tower.view}", steps, seed) for tower in towers]
-    for number, training in enumerate(trainings, 1):
-        deque(progress(training.losses(), training.steps - training.done, f"Training tower {number}"), maxlen=0)
+    training = Training(network, episodes, work / f"{run}.checkpoint", steps, seed)
+    deque(progress(training.losses(), steps - training.done, "Training"), maxlen=0)
     examples = [trace for batch in range(5) for trace in episodes.batch(seeded(seed, batch))]
-    export([training.learner for training in trainings], examples, work / "staged")
+    export(training.learner, examples, work / "staged")

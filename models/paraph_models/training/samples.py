@@ -18,7 +18,9 @@ from paraph.evaluation.trials import seeded
 from paraph.imaging.ink import resized
 from paraph.imaging.reading import Image, Search, signature_in
 from paraph.imaging.signature import Signature
-from paraph.methods.strokes.canvas import trace_of
+from paraph.methods.strokes.bearing import Bearing, turned
+from paraph.methods.strokes.canvas import Trace, trace_of
+from paraph.writers.model import MOST_SPECIMENS
 
 RENDERINGS = 4  # the first is the picture itself
 
@@ -56,6 +58,21 @@ def _found(image: Image) -> Signature | None:
     return found if isinstance(found, Signature) else None
 
 
+def unpacked(rendering: Floats) -> Trace:
+    return Trace(*np.hsplit(rendering.astype(np.float32), 2))
+
+
+def _in_line(genuine: list[Floats], forged: list[Floats]) -> list[list[Floats]]:
+    """Turned as at a counter. A network that must allow for turns learns to overlook small changes of direction."""
+    if not genuine:
+        return [[], []]
+    bearing = Bearing([unpacked(it) for it in genuine[::RENDERINGS][:MOST_SPECIMENS]])
+    return [
+        [np.hstack(turned(trace, bearing.turn_for(trace))).astype(np.float16) for trace in map(unpacked, renderings)]
+        for renderings in (genuine, forged)
+    ]
+
+
 def _prepared(job: tuple[WriterFolder, Path], seed: int) -> TrainingWriter:
     writer, cache = job
     if not cache.exists():
@@ -69,8 +86,8 @@ def _prepared(job: tuple[WriterFolder, Path], seed: int) -> TrainingWriter:
         np.savez(cache.with_suffix(".part.npz"), allow_pickle=False, **traces)
         cache.with_suffix(".part.npz").replace(cache)
     with np.load(cache) as kept:
-        listed = {kind: [kept[name] for name in kept if name.startswith(kind)] for kind in ("genuine", "forged")}
-    genuine, forged = ([it[at : at + RENDERINGS] for at in range(0, len(it), RENDERINGS)] for it in listed.values())
+        listed = _in_line(*([kept[name] for name in kept if name.startswith(kind)] for kind in ("genuine", "forged")))
+    genuine, forged = ([it[at : at + RENDERINGS] for at in range(0, len(it), RENDERINGS)] for it in listed)
     return TrainingWriter(writer.corpus, genuine, forged)
 
 

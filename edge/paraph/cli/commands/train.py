@@ -7,7 +7,7 @@ from paraph.errors import MissingExtraError
 @click.command("train")
 @click.argument("folder", metavar="DIR")
 @click.option("--out", metavar="FOLDER", required=True, help="Where the network and calibration go.")
-@click.option("--steps", type=click.IntRange(0), default=2500, show_default=True, help="0 only recalibrates.")
+@click.option("--steps", type=click.IntRange(0), default=1500, show_default=True, help="0 only recalibrates.")
 @click.option(
     "--generated",
     metavar="WRITERS",

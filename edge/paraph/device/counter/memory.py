@@ -1,17 +1,18 @@
 """What the counter remembers of each writer: the signatures that it accepted, and a run of failures."""
 
+from functools import cache
+
 import cv2
 import numpy as np
 
 from paraph.device.box import Box
 from paraph.imaging.drawing import Drawing
 from paraph.protocol.records import Record
-from paraph.writers.copies import copied_among
-from paraph.writers.landmarks import landmarks_of
+from paraph.writers.copies import clues_of, copied_among
 
 
 def _outline(drawing: Drawing) -> bytes:
-    return landmarks_of(drawing).astype("<f2").tobytes()
+    return clues_of(drawing).astype("<f2").tobytes()
 
 
 def _packed(drawing: Drawing) -> bytes:
@@ -25,10 +26,11 @@ class Memory:
         self._box = box
 
     def was_accepted(self, writer: str, drawing: Drawing) -> bool:
-        """Landmarks pick the likeliest, so that few drawings are unpacked, however many there are."""
+        """Outlines pick the likeliest, so that few drawings are unpacked, however many there are."""
         with self._box.database.reading() as connection:
             rows = connection.execute("SELECT sequence, outline FROM accepted WHERE writer = ?", (writer,)).fetchall()
 
+            @cache
             def stored(index: int) -> Drawing:
                 query = "SELECT drawing FROM accepted WHERE sequence = ?"
                 return Drawing.from_bytes(connection.execute(query, (rows[index]["sequence"],)).fetchone()[0])

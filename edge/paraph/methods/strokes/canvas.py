@@ -1,14 +1,15 @@
-"""A centre line as the network sees it: levelled, fitted to one canvas, and shown in two views."""
+"""A centre line as the network sees it: levelled, fitted to one canvas, and redrawn."""
 
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from paraph.arrays import Floats, Integers
+from paraph.arrays import Floats
 from paraph.imaging.drawing import Drawing, around, extent_of, offsets_within
+from paraph.memo import remembered
 
-DIRECTIONS, ROWS, COLUMNS = 8, 48, 96
+ROWS, COLUMNS = 96, 192
 
 _AROUND = offsets_within(3)  # the pixels over which a stroke's direction is read
 _NEARNESS = np.exp(-(_AROUND**2).sum(axis=1) / 8)
@@ -22,11 +23,18 @@ class Trace(NamedTuple):
     places: Floats
     steps: Floats
 
+    @property
+    def lengths(self) -> Floats:
+        x, y = self.steps.T
+        return np.asarray(np.sqrt(x * x + y * y))
+
     def mapped(self, matrix: Floats) -> "Trace":
-        transposed = matrix.T.astype(np.float32)
+        """A stack of matrices gives a stack of traces."""
+        transposed = matrix.swapaxes(-1, -2).astype(np.float32)
         return Trace(self.places @ transposed, self.steps @ transposed)
 
 
+@remembered
 def trace_of(drawing: Drawing) -> Trace:
     """Centred, with the line of writing turned level."""
     weight, x, y, cosine, sine = _MOMENTS @ around(drawing.line, drawing.points, _AROUND).astype(np.float32)
@@ -39,37 +47,18 @@ def trace_of(drawing: Drawing) -> Trace:
 
 def fitted(level: Trace) -> Trace:
     """Places from -1 to 1 on each axis; far flourishes are drawn in rather than cut off."""
-    extent = extent_of(level.places)
-    places = np.tanh(level.places / (3.2 * extent)) * np.float32(1.45)
-    return Trace(places, level.steps * (5 / np.sqrt(extent.prod())))
-
-
-def _pixels_of(trace: Trace, rows: int, columns: int) -> tuple[Integers, Floats]:
-    """The four pixels about each point, and each one's share of its length of stroke."""
-    exact = np.clip((trace.places + 1) / 2, 0, 0.9999).T * np.array([[columns - 1], [rows - 1]], np.float32)
-    whole = exact.astype(np.int32)
-    across, down = np.stack([whole + 1 - exact, exact - whole], axis=1)
-    pixels = whole[1] * columns + whole[0] + np.array([[0], [1], [columns], [columns + 1]])
-    return pixels, ((np.hypot(*trace.steps.T) * down)[:, None] * across).reshape(4, -1)
-
-
-def directions_of(trace: Trace) -> Floats:
-    """The length of stroke in each direction at each place, shared between the nearest of both."""
-    pixels, lengths = _pixels_of(trace, ROWS, COLUMNS)
-    exact = (np.arctan2(trace.steps[:, 1], trace.steps[:, 0]) / np.pi + 1) * DIRECTIONS
-    whole = exact.astype(np.int32)
-    index = (np.stack([whole, whole + 1]) % DIRECTIONS * ROWS * COLUMNS)[:, None] + pixels
-    shares = np.stack([whole + 1 - exact, exact - whole])[:, None] * lengths
-    canvas = np.bincount(index.ravel(), shares.ravel(), DIRECTIONS * ROWS * COLUMNS)
-    return np.sqrt(canvas.astype(np.float32) * 4).reshape(DIRECTIONS, ROWS, COLUMNS)
+    scale = np.eye(2, dtype=np.float32) / (3.2 * extent_of(level.places)[..., None])
+    return Trace(np.tanh(level.places @ scale) * np.float32(1.45), level.steps)
 
 
 def picture_of(trace: Trace) -> Floats:
-    """The line redrawn with one pen, twice as finely, from 2 for paper to -2 for ink as in a normalised photograph."""
-    pixels, lengths = _pixels_of(trace, 2 * ROWS, 2 * COLUMNS)
-    ink = np.bincount(pixels.ravel(), lengths.ravel() * (len(trace.steps) / lengths.sum()), 4 * ROWS * COLUMNS)
-    drawn = cv2.GaussianBlur(ink.astype(np.float32).reshape(2 * ROWS, -1), (3, 3), 0.6)
-    return np.asarray(2 - 4 * np.tanh(drawn))[None]
-
-
-VIEWS = {"directions": directions_of, "picture": picture_of}  # the network's inputs, one for each of its towers
+    """The line redrawn with one pen, from 2 for paper to -2 for ink as in a normalised photograph."""
+    exact = np.clip((trace.places + 1) / 2, 0, 0.9999).T * np.array([[COLUMNS - 1], [ROWS - 1]], np.float32)
+    whole = exact.astype(np.int32)
+    # Each point's length of stroke is shared among the four pixels about it.
+    across, down = np.stack([whole + 1 - exact, exact - whole], axis=1)
+    pixels = whole[1] * COLUMNS + whole[0] + np.array([[0], [1], [COLUMNS], [COLUMNS + 1]])
+    lengths = trace.lengths
+    shares = (lengths / lengths.mean() * down)[:, None] * across
+    ink = np.bincount(pixels.ravel(), shares.ravel(), ROWS * COLUMNS).astype(np.float32).reshape(ROWS, COLUMNS)
+    return np.asarray(2 - 4 * np.tanh(cv2.GaussianBlur(ink, (3, 3), 0.6)))[None]

@@ -6,7 +6,8 @@ from paraph.arrays import Floats
 from paraph.imaging.drawing import Drawing
 from paraph.memo import remembered
 from paraph.methods import assets
-from paraph.methods.strokes.canvas import VIEWS, fitted, trace_of
+from paraph.methods.strokes.bearing import turned
+from paraph.methods.strokes.canvas import fitted, picture_of, trace_of
 
 CELL_ROWS, CELL_COLUMNS = 12, 24
 # A cell's numbers: how much it counts, how much such writing tends to vary, and a unit vector for its shape.
@@ -14,10 +15,10 @@ WEIGHT, VARIATION, SHAPE = 0, 1, slice(2, None)
 
 
 @remembered
-def cells_of(drawing: Drawing) -> Floats:
-    """(cells, numbers)."""
-    trace = fitted(trace_of(drawing))
-    return np.asarray(assets.network(assets.CELLS).run(*(view(trace)[None] for view in VIEWS.values()))[0][0])
+def cells_of(drawing: Drawing, turn: int = 0) -> Floats:
+    """(cells, numbers), after the turn that a `Bearing` gave."""
+    trace = fitted(turned(trace_of(drawing), turn))
+    return np.asarray(assets.network(assets.CELLS).run(picture_of(trace)[None])[0][0])
 
 
 def matched(references: Floats, questioned: Floats) -> tuple[Floats, Floats]:

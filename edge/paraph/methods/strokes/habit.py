@@ -7,6 +7,8 @@ import numpy as np
 from paraph.arrays import Floats
 from paraph.imaging.drawing import Drawing
 from paraph.methods.interval import Interval
+from paraph.methods.strokes.bearing import Bearing, turned
+from paraph.methods.strokes.canvas import fitted, trace_of
 from paraph.methods.strokes.cells import CELL_COLUMNS, CELL_ROWS, VARIATION, cells_of, matched
 
 _TINY = 1e-5  # keeps the logarithm of an exact copy's distance finite
@@ -34,7 +36,8 @@ class Habit:
 
     def __init__(self, drawings: Sequence[Drawing]) -> None:
         self._drawings = drawings
-        self._cells = np.stack([cells_of(drawing) for drawing in drawings])
+        self._bearing = Bearing([trace_of(drawing) for drawing in drawings])
+        self._cells = np.stack(list(map(cells_of, drawings, self._bearing.turns)))
         self._build = np.mean([build_of(drawing) for drawing in drawings], axis=0)
         self._foretold = float(self._cells[..., VARIATION].mean())
         # How unlike itself the signature is when read back to front: a plain loop or dash is much like anything.
@@ -71,7 +74,8 @@ class Habit:
         """A verdict's score, reasons and picture all need the same match."""
         last = self._last
         if last is None or last[0] is not drawing:
-            last = self._last = drawing, matched(self._cells, cells_of(drawing))
+            cells = cells_of(drawing, self._bearing.turn_for(trace_of(drawing)))
+            last = self._last = drawing, matched(self._cells, cells)
         return last[1]
 
     def _memberships(self, forward: Floats) -> Floats:
@@ -96,6 +100,11 @@ class Habit:
         """For each place on the canvas, from 0 within the writer's habit to 1 wholly outside it."""
         forward, _ = self._matched(drawing)
         return 1 - self._memberships(forward).reshape(CELL_ROWS, CELL_COLUMNS)
+
+    def places_of(self, drawing: Drawing) -> Floats:
+        """Where each of its points lies on that canvas, from -1 to 1."""
+        trace = trace_of(drawing)
+        return fitted(turned(trace, self._bearing.turn_for(trace))).places
 
     def nearest(self, drawing: Drawing) -> Drawing:
         return self._drawings[int(np.add(*self._matched(drawing)).mean(axis=1).argmin())]

@@ -42,7 +42,7 @@ CREATE INDEX pictures_by_writer ON pictures (writer);
 CREATE TABLE accepted (
     sequence INTEGER PRIMARY KEY,
     writer TEXT NOT NULL,
-    outline BLOB NOT NULL, -- the drawing's landmarks
+    outline BLOB NOT NULL, -- the drawing in brief, by which its copies are picked out
     drawing BLOB NOT NULL
 );
 

@@ -7,7 +7,6 @@ import numpy as np
 
 from paraph.arrays import Floats
 from paraph.imaging.drawing import Drawing
-from paraph.memo import remembered
 
 _COARSE, _MARGIN = 3, 3  # landmarks are found in a picture this many times smaller, with this many pixels round it
 _RADII, _SECTORS = np.array([8, 16, 26]), 20
@@ -19,9 +18,10 @@ _TURNED = np.stack([np.roll(_SAMPLES, turn, axis=1).ravel() for turn in (-1, 0, 
 # A landmark's numbers: its (x, y), and a unit vector of the ink on rings about it.
 _PLACE, _LOOK = slice(2), slice(2, None)
 _MOST = 40
+_EACH = np.arange(_MOST)
 _SHAPE = _MOST, 2 + _SAMPLES.size
 
-_FEWEST_TRIED, _SHARE_TRIED = 6, 0.25  # of the drawings, those whose landmarks look most alike
+_FEWEST_TRIED, _SHARE_TRIED = 4, 0.25  # of the drawings, those whose landmarks look most alike
 _IN_PLACE = 4  # pixels
 
 
@@ -33,10 +33,10 @@ class Overlay(NamedTuple):
     affine: Floats
 
 
-@remembered
 def landmarks_of(drawing: Drawing) -> Floats:
     """Of one shape for all drawings: where a plain one has too few, the other rows are zeros."""
-    roomy = np.pad(drawing.line * np.uint8(255), _MARGIN * _COARSE)
+    margin = _MARGIN * _COARSE
+    roomy = cv2.copyMakeBorder(drawing.line, margin, margin, margin, margin, cv2.BORDER_CONSTANT) * np.uint8(255)
     ink = cv2.resize(roomy, None, fx=1 / _COARSE, fy=1 / _COARSE, interpolation=cv2.INTER_AREA)
     ink = np.sqrt(cv2.GaussianBlur(ink.astype(np.float32), (5, 5), 1))
     landmarks = np.zeros(_SHAPE, np.float32)
@@ -52,14 +52,16 @@ def landmarks_of(drawing: Drawing) -> Floats:
 
 def overlays(others: Floats, questioned: Floats) -> list[Overlay]:
     """From the landmarks of any number of drawings, and of the questioned one. Best first."""
-    others = others.reshape(-1, *_SHAPE)
-    turns = others.reshape(-1, _SHAPE[1])[:, _LOOK] @ questioned[:, _LOOK].T[_TURNED]
-    likeness = turns.max(axis=0).reshape(-1, _MOST, _MOST)
-    partners, best = likeness.argmax(axis=2), likeness.max(axis=2)
-    mutual = (best > 0) & (best >= np.take_along_axis(likeness.max(axis=1), partners, axis=1))
-    ranked, found = np.argsort(-np.sort(best)[:, -_MOST // 3 :].sum(axis=1)), []
-    for index in ranked[: max(_FEWEST_TRIED, int(_SHARE_TRIED * len(others)))].tolist():
-        sources, targets = others[index, mutual[index], _PLACE], questioned[partners[index, mutual[index]], _PLACE]
+    others, questioned = others.reshape(-1, *_SHAPE), questioned.reshape(_SHAPE)
+    likeness = questioned[:, _LOOK][:, _TURNED].reshape(-1, _SAMPLES.size) @ others.reshape(-1, _SHAPE[1])[:, _LOOK].T
+    likeness = likeness.reshape(_MOST, len(_TURNED), -1, _MOST)  # own landmark, turn, drawing, its landmark
+    strength = np.sort(likeness.max(axis=0))[..., -_MOST // 3 :].sum(axis=2)
+    found = []
+    for index in np.argsort(-strength.max(axis=0))[: max(_FEWEST_TRIED, int(_SHARE_TRIED * len(others)))].tolist():
+        pairs = likeness[:, strength[:, index].argmax(), index]
+        partners = pairs.argmax(axis=0)
+        mutual = pairs.argmax(axis=1)[partners] == _EACH
+        sources, targets = others[index, mutual, _PLACE], questioned[partners[mutual], _PLACE]
         if len(sources) >= 3:
             affine, agreeing = cv2.estimateAffine2D(
                 sources, targets, ransacReprojThreshold=_IN_PLACE, maxIters=60, refineIters=1
