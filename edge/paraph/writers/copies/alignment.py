@@ -35,6 +35,9 @@ def rough_coincidence(affine: Floats, one: Drawing, other: Drawing) -> float:
 
 def fine_coincidence(affine: Floats, one: Drawing, other: Drawing) -> float:
     """The share of the two lines that lie on each other, after the best smooth alignment near to `affine`."""
+    if len(one.points) ** 2 * abs(np.linalg.det(affine[:, :2])) > len(other.points) ** 2:
+        # The shorter line is the one to move, since a stroke with no partner would be drawn to a wrong one.
+        affine, one, other = cv2.invertAffineTransform(affine), other, one
     target, distance, nearest = _surroundings(other)
     aims = other.points.astype(np.float32) + _MARGIN  # labels count pixels row by row, as points do
     last = np.array(target.shape[::-1]) - 1
@@ -45,7 +48,7 @@ def fine_coincidence(affine: Floats, one: Drawing, other: Drawing) -> float:
     solver = np.linalg.solve(terms.T @ terms + np.eye(6), terms.T)
     start = placed = one.points @ affine[:, :2].T + affine[:, 2] + _MARGIN
     warp = np.zeros((6, 2))
-    for reach in (7, 5, 4, 3, 3, 2, 2, 2):  # it narrows, so that a stroke which only one has stops pulling
+    for reach in (12, 9, 7, 5, 4, 3, 3, 2, 2, 2):  # it narrows, so that strays stop pulling
         x, y = np.clip(np.rint(placed).astype(np.intp), 0, last).T
         pull = aims[nearest[y, x] - 1] - placed
         warp += solver @ (2 * pull / (1 + (distance[y, x, None] / reach) ** 2) ** 2)
