@@ -16,7 +16,7 @@ _LEAST_AGREEMENT = 0.15
 # Agreement and rough coincidence, added, that earn a close look; by the points of the line. Most fresh signings fall
 # short, which saves time. Less is asked of a short line, since it gives weaker clues.
 _PROMISING = (1300, 1900), (0.62, 0.85)
-_COINCIDING = 0.75
+_COINCIDING = (1000, 1300, 1800), (0.82, 0.75, 0.66)  # likewise; a hand repeats a short line more exactly
 
 
 @remembered
@@ -41,10 +41,10 @@ def _leads(
 
 def copied_among(drawing: Drawing, clues: Floats, original_at: Callable[[int], Drawing]) -> int | None:
     """As `copied_from`, given the originals' clues. Only the likeliest originals are asked for."""
-    promising = np.interp(len(drawing.points), *_PROMISING)
+    promising, coinciding = (np.interp(len(drawing.points), *limits) for limits in (_PROMISING, _COINCIDING))
     for index, agreement, affine in _leads(drawing, clues, original_at):
         pair = affine, original_at(index), drawing
-        if agreement + rough_coincidence(*pair) >= promising and fine_coincidence(*pair) >= _COINCIDING:
+        if agreement + rough_coincidence(*pair) >= promising and fine_coincidence(*pair) >= coinciding:
             return index
     return None
 
