@@ -12,11 +12,9 @@ from paraph.writers.copies.alignment import fine_coincidence, rough_coincidence
 from paraph.writers.copies.landmarks import landmarks_of, overlays
 
 _CLOSEST = 2  # originals tried, of those that each clue points to
-_LEAST_AGREEMENT = 0.15
-# Agreement and rough coincidence, added, that earn a close look; by the points of the line. Most fresh signings fall
-# short, which saves time. Less is asked of a short line, since it gives weaker clues.
-_PROMISING = (1300, 1900), (0.62, 0.85)
-_COINCIDING = (1000, 1300, 1800), (0.82, 0.75, 0.66)  # likewise; a hand repeats a short line more exactly
+_LEAST_AGREEMENT = 0.17
+_PROMISING = 1.35  # rough coincidence and thrice the agreement; most fresh signings fall short, which saves time
+_COINCIDING = (1000, 1300, 1800), (0.82, 0.75, 0.66)  # by points of line: a hand repeats a short one more exactly
 
 
 @remembered
@@ -41,10 +39,10 @@ def _leads(
 
 def copied_among(drawing: Drawing, clues: Floats, original_at: Callable[[int], Drawing]) -> int | None:
     """As `copied_from`, given the originals' clues. Only the likeliest originals are asked for."""
-    promising, coinciding = (np.interp(len(drawing.points), *limits) for limits in (_PROMISING, _COINCIDING))
+    coinciding = np.interp(len(drawing.points), *_COINCIDING)
     for index, agreement, affine in _leads(drawing, clues, original_at):
         pair = affine, original_at(index), drawing
-        if agreement + rough_coincidence(*pair) >= promising and fine_coincidence(*pair) >= coinciding:
+        if rough_coincidence(*pair) + 3 * agreement >= _PROMISING and fine_coincidence(*pair) >= coinciding:
             return index
     return None
 

@@ -11,7 +11,7 @@ from paraph.methods.strokes.canvas import trace_of
 _RINGS, _SECTORS = 12, 64
 SIZE = _RINGS * _SECTORS
 _TURNED = np.stack([np.roll(np.arange(SIZE).reshape(_RINGS, -1), turn, axis=1).ravel() for turn in range(_SECTORS)])
-_UNLIKE = 0.85
+_UNLIKE = 0.88
 
 
 @remembered
