@@ -64,6 +64,6 @@ def fine_coincidence(affine: Floats, one: Drawing, other: Drawing) -> float:
     moved = np.zeros_like(target)
     moved.put(pixels, 1)
     covered = cv2.countNonZero(cv2.dilate(moved, square(3)) & target) / len(aims)
-    less, more = sorted([np.mean(distance.take(pixels) <= _ON_THE_LINE), covered])
+    less, more = sorted([float(np.mean(distance.take(pixels) <= _ON_THE_LINE)), covered])
     # A copy that has lost a stroke still lies wholly on its original. So does a mere dash, which is no copy.
     return float(min((less + 3 * more) / 4, 2 * less))
