@@ -14,7 +14,7 @@ from paraph.writers.copies.landmarks import landmarks_of, overlays
 _CLOSEST = 2  # originals tried, of those that each clue points to
 _LEAST_AGREEMENT = 0.17
 _PROMISING = 1.22  # rough coincidence and thrice the agreement; most fresh signings fall short, which saves time
-_COINCIDING = (1000, 1300, 1800), (0.82, 0.75, 0.66)  # by points of line: a hand repeats a short one more exactly
+_COINCIDING = (1000, 1300, 1800), (0.82, 0.75, 0.68)  # by points of line: a hand repeats a short one more exactly
 
 
 @remembered
